@@ -1,0 +1,1 @@
+"""Fine-grained entity types for spaCy."""

@@ -1,0 +1,24 @@
+"""The `spacy-fet` command. Each command imports spaCy only when it runs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from ..errors import FetError
+from ..terminal import printable, stderr
+
+app = typer.Typer(
+    help="Fine-grained entity types for spaCy.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="spacy-fet")
+    except (FetError, OSError) as error:
+        stderr.print(f"Error: {printable(str(error))}", soft_wrap=True)
+        sys.exit(1)

@@ -6,6 +6,7 @@ import typer
 
 from ..errors import FetError
 from ..terminal import printable, stderr
+from .convert import convert
 
 app = typer.Typer(
     help="Fine-grained entity types for spaCy.",
@@ -14,6 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(convert)
+
+
+@app.callback()
+def _group() -> None:
+    """Without a callback, Typer would run a lone command without its name."""
 
 
 def main() -> None:

@@ -1,0 +1,29 @@
+"""Options shared by the commands that read labelled files."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="ren, lin, choi, shimaoka, columns, knet, docbin, prodigy or brackets."
+        " By default the content tells.",
+    ),
+]
+TypeMapOption = Annotated[
+    Path | None,
+    typer.Option("--type-map", metavar="FILE", help="Rename types: two columns, old and new."),
+]
+TypesOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--types", metavar="FILE", help="A fixed inventory, one type a line. Others are dropped."
+    ),
+]
+LangOption = Annotated[
+    str, typer.Option("--lang", metavar="CODE", help="The language of the text, such as de.")
+]

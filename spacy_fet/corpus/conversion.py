@@ -1,0 +1,109 @@
+"""Labelled files to a folder of DocBin shards and label counts."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+import srsly
+
+from ..errors import FetError
+from ..label_data import LABELS_FILE, LabelCounter, LabelData
+from ..outputs import staged_folder
+from .reading import read_records
+from .record import Record
+from .relabelling import Relabeller
+from .shards import SHARD_NAME, write_shards
+from .summary import Summary
+
+
+def convert(
+    input: str | Path | Sequence[str | Path],
+    output_dir: str | Path,
+    *,
+    format: str | None = None,
+    type_map: str | Path | None = None,
+    types: str | Path | None = None,
+    lang: str = "en",
+    progress: bool = False,
+) -> Summary:
+    """Write one file or several as one corpus. The options are those of `read_records`."""
+    paths = [Path(path) for path in ([input] if isinstance(input, str | Path) else input)]
+    for path in paths:
+        _check_input(path, Path(output_dir))
+    summary = Summary()
+    inventory = Relabeller(type_map, types, summary).inventory or ()
+
+    def records() -> Generator[Record, None, None]:
+        for path in paths:
+            yield from read_records(
+                path,
+                format=format,
+                type_map=type_map,
+                types=types,
+                lang=lang,
+                summary=summary,
+                progress=progress,
+            )
+
+    with closing(records()) as stream:
+        write_corpus(stream, output_dir, types=inventory)
+    return summary
+
+
+def write_corpus(
+    records: Iterable[Record], output_dir: str | Path, *, types: Iterable[str] = ()
+) -> LabelData:
+    """Write shards and `labels.json`, whole or not at all, in place of any earlier conversion.
+
+    `labels.json` also lists `types`, whether or not a mention has them.
+    """
+    output_dir = Path(output_dir)
+    _check_replaceable(output_dir)
+    counter = LabelCounter(types)
+
+    def counted() -> Iterator[Record]:
+        for record in records:
+            if record.mentions:
+                counter.add(record.words, record.mentions)
+                yield record
+
+    with staged_folder(output_dir) as folder:
+        write_shards(counted(), folder)
+        if not counter.n_mentions:
+            raise FetError(f"There are no mentions to write to {output_dir}.")
+        label_data = counter.label_data()
+        srsly.write_json(folder / LABELS_FILE, dict(label_data), indent=0)
+        # A long conversion leaves time for other files to arrive.
+        _check_replaceable(output_dir)
+    return label_data
+
+
+def _check_input(path: Path, output_dir: Path) -> None:
+    if not path.exists():
+        raise FetError(f"{path} does not exist.")
+    source, target = path.resolve(), output_dir.resolve()
+    if source.is_relative_to(target) or target.is_relative_to(source):
+        raise FetError(f"The output {output_dir} overlaps the input {path}. Choose another folder.")
+
+
+def _check_replaceable(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise FetError(f"{folder} is a file. The last argument names the folder to write to.")
+    if folder.samefile(Path.cwd()):
+        raise FetError(f"{folder} is the current folder and cannot be replaced. Name a new one.")
+    for entry in sorted(folder.iterdir()):
+        named_as_ours = entry.name == LABELS_FILE or SHARD_NAME.fullmatch(entry.name)
+        if not (named_as_ours and entry.is_file()):
+            raise FetError(f"{folder} holds {entry.name}, which would be lost. Name a new folder.")
+    if any(folder.iterdir()) and not _is_conversion(folder):
+        raise FetError(f"{folder} holds files that convert did not write. Name a new folder.")
+
+
+def _is_conversion(folder: Path) -> bool:
+    with suppress(ValueError):
+        labels = srsly.read_json(folder / LABELS_FILE)
+        has_counts = isinstance(labels, dict) and {"types", "pairs", "n_mentions"} <= set(labels)
+        return has_counts and any(folder.glob("*.spacy"))
+    return False

@@ -1,0 +1,40 @@
+"""The one form that every labelled file is read into."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ..gold import GOLD_KEY, Mention
+
+
+class Record(NamedTuple):
+    """A sentence and its mentions.
+
+    spaCy's stock reader tokenises a Doc again if it has spaces. The readers therefore give
+    `spaces` only where the language's tokenizer finds every mention's edges.
+    """
+
+    words: list[str]
+    mentions: list[Mention]
+    spaces: list[bool] | None = None
+
+
+def to_doc(vocab: Vocab, record: Record) -> Doc:
+    """A Doc with one gold span for each mention and type. A mention's spans share an id."""
+    doc = Doc(vocab, words=record.words, spaces=record.spaces)
+    doc.spans[GOLD_KEY] = [
+        Span(doc, start, end, label=path, span_id=str(number))
+        for number, (start, end, types) in enumerate(record.mentions, 1)
+        for path in types
+    ]
+    return doc
+
+
+def group_labels(spans: Iterable[tuple[int, int, int, str]]) -> list[Mention]:
+    """One mention for each start, end and id, with its labels as they are written."""
+    labels: dict[tuple[int, int, int], list[str]] = {}
+    for start, end, span_id, label in spans:
+        labels.setdefault((start, end, span_id), []).append(label)
+    return [Mention(start, end, tuple(names)) for (start, end, _), names in labels.items()]

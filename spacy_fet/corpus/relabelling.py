@@ -1,0 +1,93 @@
+"""From the type names in a file to type paths: the type map, then the inventory."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from ..errors import FetError
+from ..gold import Mention
+from ..taxonomy import lineage, with_parents
+from .source import Source
+from .summary import NO_TYPE, NOT_IN_INVENTORY, Summary
+
+MAX_TYPE_CHARS = 300
+MAX_MENTION_TYPES = 200
+
+
+def _as_path(name: str) -> str:
+    if len(name) > MAX_TYPE_CHARS:
+        raise FetError(f"a type's name is longer than the limit of {MAX_TYPE_CHARS} characters.")
+    return (lineage(name) or ("",))[-1]
+
+
+def _entries(source: Source) -> Iterator[str]:
+    lines = (line.strip() for line in source.lines())
+    return (line for line in lines if line and not line.startswith("#"))
+
+
+def read_type_map(path: Path) -> dict[str, str]:
+    source = Source(path)
+    renames: dict[str, str] = {}
+    with source.locating():
+        for line in _entries(source):
+            columns = [cell for cell in line.split("\t" if "\t" in line else None) if cell]
+            if len(columns) != 2:
+                raise FetError("a type map has two columns, old and new, with a tab between them.")
+            old, new = map(_as_path, columns)
+            if renames.setdefault(old, new) != new:
+                raise FetError(f"{old} is already renamed to {renames[old]}.")
+    return renames
+
+
+def read_type_list(path: Path) -> list[str]:
+    """The first column of each line, as a path."""
+    source = Source(path)
+    with source.locating():
+        paths = [_as_path(line.split("\t")[0]) for line in _entries(source)]
+    if not any(paths):
+        raise FetError(f"{path} lists no types. Write one type a line.")
+    return paths
+
+
+class Relabeller:
+    def __init__(
+        self, type_map: str | Path | None, types: str | Path | None, summary: Summary
+    ) -> None:
+        self._renames = read_type_map(Path(type_map)) if type_map else {}
+        self._summary = summary
+        self.inventory: set[str] | None = None
+        if types:
+            # The inventory may be written in the old names or in the new.
+            new = set(with_parents(self._renames.values()))
+            listed = read_type_list(Path(types))
+            self.inventory = set(with_parents(p if p in new else self._renamed(p) for p in listed))
+            summary.types |= self.inventory
+        self._paths = lru_cache(maxsize=2**14)(self._find_paths)
+
+    def __call__(self, mentions: list[Mention]) -> list[Mention]:
+        """The mentions with paths for types. Those left with none are counted and dropped."""
+        kept = []
+        for start, end, names in mentions:
+            paths, unlisted = self._paths(names)
+            if unlisted:
+                self._summary.unlisted_types.update(unlisted)
+            if paths:
+                kept.append(Mention(start, end, paths))
+            else:
+                self._summary.left_out[NOT_IN_INVENTORY if unlisted else NO_TYPE] += 1
+        return kept
+
+    def _renamed(self, path: str) -> str:
+        """A renamed type takes its children along, unless they have a line of their own."""
+        for old in reversed(lineage(path)):
+            if old in self._renames:
+                return self._renames[old] + path.removeprefix(old)
+        return path
+
+    def _find_paths(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        paths = with_parents(self._renamed(_as_path(name)) for name in names)
+        if len(paths) > MAX_MENTION_TYPES:
+            raise FetError(f"a mention has more than the limit of {MAX_MENTION_TYPES} types.")
+        inventory = paths if self.inventory is None else self.inventory
+        listed = tuple(path for path in paths if path in inventory)
+        return listed, tuple(path for path in paths if path not in inventory)

@@ -9,6 +9,7 @@ from spacy.vocab import Vocab
 
 from ..errors import FetError
 from ..gold import GOLD_KEY
+from .packed_spans import with_spans
 from .source import Source
 
 _SPANCAT_KEY = "sc"
@@ -43,15 +44,18 @@ def gold_docs(doc_bin: DocBin, vocab: Vocab) -> Iterator[Doc]:
     """The Docs, with the file's other labelled spans or its entities as gold if it has none.
 
     The choice holds for the whole file, so that NER labels never slip in among fine types.
+    The DocBin is used up.
     """
     # Left to itself, a DocBin makes a lexeme of every string before it yields the first Doc.
     while doc_bin.strings:
         vocab.strings.add(doc_bin.strings.pop())
+    packed, doc_bin.span_groups = doc_bin.span_groups, [b""] * len(doc_bin)
+    docs = with_spans(doc_bin.get_docs(vocab), packed)
     packed_key = srsly.msgpack_dumps([GOLD_KEY])
-    if any(packed_key in groups for groups in doc_bin.span_groups):
-        return doc_bin.get_docs(vocab)
-    key = _labelled_group(doc_bin.get_docs(vocab))
-    return (_with_gold(doc, key) for doc in doc_bin.get_docs(vocab))
+    if any(packed_key in groups for groups in packed):
+        return docs
+    key = _labelled_group(with_spans(doc_bin.get_docs(vocab), packed))
+    return (_with_gold(doc, key) for doc in docs)
 
 
 def _labelled_group(docs: Iterator[Doc]) -> str | None:

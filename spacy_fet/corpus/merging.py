@@ -16,7 +16,7 @@ def merge_sentences(records: Iterable[Record]) -> Iterator[Record]:
     recent: OrderedDict[Hashable, Record] = OrderedDict()
     n_words = 0
     for record in records:
-        key = (tuple(record.words), record.spaces and tuple(record.spaces))
+        key = (tuple(record.words), tuple(record.spaces or ()))
         first = recent.setdefault(key, record)
         if first is record:
             n_words += len(record.words)

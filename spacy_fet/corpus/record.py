@@ -1,6 +1,6 @@
 """The one form that every labelled file is read into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -25,11 +25,17 @@ def to_doc(vocab: Vocab, record: Record) -> Doc:
     """A Doc with one gold span for each mention and type. A mention's spans share an id."""
     doc = Doc(vocab, words=record.words, spaces=record.spaces)
     doc.spans[GOLD_KEY] = [
-        Span(doc, start, end, label=path, span_id=str(number))
-        for number, (start, end, types) in enumerate(record.mentions, 1)
-        for path in types
+        Span(doc, start, end, label=label, span_id=span_id)
+        for start, end, label, span_id in gold_spans(record)
     ]
     return doc
+
+
+def gold_spans(record: Record) -> Iterator[tuple[int, int, str, str]]:
+    """The start, end, label and id of each span that stands for the record's mentions."""
+    for number, (start, end, types) in enumerate(record.mentions, 1):
+        for path in types:
+            yield start, end, path, str(number)
 
 
 def group_labels(spans: Iterable[tuple[int, int, int, str]]) -> list[Mention]:

@@ -66,7 +66,7 @@ def _passing_vocab(nlp: Language) -> Vocab:
     """A vocab for one round: the pipeline's own would keep, and save, every word of the corpus."""
     if nlp.vocab.vectors.size:
         return nlp.vocab  # Static vectors are bound to one vocab.
-    vocab = Vocab(lex_attr_getters=nlp.vocab.lex_attr_getters)
+    vocab = Vocab(lex_attr_getters=nlp.vocab.lex_attr_getters)  # type: ignore[attr-defined]
     vocab.lookups = nlp.vocab.lookups
     for labels in nlp.pipe_labels.values():
         for label in labels:

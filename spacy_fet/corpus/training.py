@@ -67,7 +67,7 @@ def count_steps(labels: Path, epochs: float, batch_size: int, minimum: int = 1) 
     """The steps that `epochs` passes take over the corpus whose `labels.json` is given."""
     _check_batch_size(batch_size)
     try:
-        n_mentions = srsly.read_json(labels)["n_mentions"]  # type: ignore[call-overload,index]
+        n_mentions = srsly.read_json(labels)["n_mentions"]
         return max(minimum, math.ceil(epochs * n_mentions / batch_size))
     except (ValueError, KeyError, TypeError, OSError):
         raise FetError(

@@ -8,6 +8,7 @@ from ..gold import Mention
 from .offsets import trimmed
 
 _MARK = re.compile(r"\\(?P<escaped>[\[\]])|\[|\](?:\((?P<types>[^()\[\]]*)\)|(?P<slip>\(| +\(/))?")
+_TYPES_RUN_TOGETHER = re.compile(r"[^,，\s]\s+/|[;|]\s*/")
 
 
 def parse_brackets(line: str, *, untyped: bool = False) -> tuple[str, list[Mention]]:
@@ -51,4 +52,6 @@ def _types(mark: re.Match[str], has_opening: bool) -> tuple[str, ...]:
     names = mark["types"] or ""
     if "://" in names:
         raise FetError(f"the brackets {place} hold a web link where a type should be.")
-    return tuple(name.strip() for name in names.split(",") if name.strip())
+    if _TYPES_RUN_TOGETHER.search(names):
+        raise FetError(f"the types {place} need a comma between them, and no space before a slash.")
+    return tuple(name.strip() for name in re.split("[,，]", names) if name.strip())

@@ -10,7 +10,7 @@ from ..errors import FetError
 from ..label_data import LABELS_FILE, LabelCounter, LabelData
 from ..outputs import staged_folder
 from .reading import read_records
-from .record import Record
+from .record import Record, check_record
 from .relabelling import Relabeller
 from .shards import SHARD_NAME, write_shards
 from .summary import Summary
@@ -64,6 +64,7 @@ def write_corpus(
     def counted() -> Iterator[Record]:
         for record in records:
             if record.mentions:
+                check_record(record)
                 counter.add(record.words, record.mentions)
                 yield record
 

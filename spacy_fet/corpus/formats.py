@@ -72,11 +72,13 @@ def _text_format(source: Source) -> str:
     if not head:
         source.number = 0
         raise FetError("the file is empty.")
-    if columns.has_tags(head):
+    n_marked = sum("](" in line for line in head)
+    # A typed sentence may end in what looks like a tag, as in `vitamin B`.
+    if columns.has_tags(head) and 2 * n_marked < len(head):
         return "columns"
     if any(map(shimaoka.LINE.match, head)):
         return "shimaoka"
-    if any("](" in line for line in head):
+    if n_marked:
         return "brackets"
     source.number = 1
     raise FetError(

@@ -1,12 +1,15 @@
 """The one form that every labelled file is read into."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..errors import FetError
 from ..gold import GOLD_KEY, Mention
+from ..taxonomy import with_parents
 
 
 class Record(NamedTuple):
@@ -36,6 +39,28 @@ def gold_spans(record: Record) -> Iterator[tuple[int, int, str, str]]:
     for number, (start, end, types) in enumerate(record.mentions, 1):
         for path in types:
             yield start, end, path, str(number)
+
+
+def check_record(record: Record) -> None:
+    """Refuse a record that the readers would not make, since its shard could not be read back."""
+    words, mentions, spaces = record
+    if not all(words) or (spaces is not None and len(spaces) != len(words)):
+        raise FetError(
+            f"The record {words[:10]} has an empty word, or not one space for each word."
+        )
+    for mention in mentions:
+        if not (
+            0 <= mention.start < mention.end <= len(words) and _are_paths(tuple(mention.types))
+        ):
+            raise FetError(
+                f"{mention} in the record {words[:10]} needs offsets within the words, and sorted"
+                " type paths with all their parents."
+            )
+
+
+@lru_cache(maxsize=2**14)
+def _are_paths(types: tuple[str, ...]) -> bool:
+    return bool(types) and list(types) == with_parents(types)
 
 
 def group_labels(spans: Iterable[tuple[int, int, int, str]]) -> list[Mention]:

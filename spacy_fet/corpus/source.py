@@ -19,6 +19,10 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _NOT_TEXT = re.compile("[\x00\udc80-\udcff]")
 
 
+class _LocatedError(FetError):
+    """Its message already names a file, perhaps one beside the file being read."""
+
+
 class Source:
     """Readers keep `path` and `number` current and raise bare causes. `locating` adds the place."""
 
@@ -38,9 +42,11 @@ class Source:
     def locating(self) -> Iterator[None]:
         try:
             yield
+        except _LocatedError:
+            raise
         except FetError as error:
             place = f"{self.path}, {self.unit} {self.number}" if self.number else self.path
-            raise FetError(f"{place}: {error}") from None
+            raise _LocatedError(f"{place}: {error}") from None
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader | gzip.GzipFile]:

@@ -7,15 +7,17 @@ from itertools import pairwise
 
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
 from ..errors import FetError
 from ..gold import Mention
 from .record import Record
 
-# spaCy's tokenizer takes quadratic time over a run of punctuation.
+# spaCy's rule-based tokenizer takes quadratic time over a stretch without whitespace.
+MAX_STRETCH_CHARS = 10_000
 MAX_PUNCTUATION_RUN = 1000
-_LONG_RUN = re.compile(rf"(?:^|(?<=[\w\s]))[^\w\s]{{{MAX_PUNCTUATION_RUN + 1}}}")
+_PUNCTUATION_RUN = re.compile(r"(?:[^\w\s]|_)+")
 _MAX_LEXEMES = 200_000
 
 
@@ -27,10 +29,11 @@ def tokenize_at(nlp: Language, text: str, offsets: Iterable[int]) -> Doc:
 def _tokenize(nlp: Language, text: str) -> Doc:
     if len(text) > nlp.max_length:
         raise FetError(f"the text is longer than the limit of {nlp.max_length:,} characters.")
-    if _LONG_RUN.search(text):
-        raise FetError(
-            f"the text has more than {MAX_PUNCTUATION_RUN:,} punctuation marks in a row."
-        )
+    if len(text) > MAX_PUNCTUATION_RUN and isinstance(nlp.tokenizer, Tokenizer):
+        if max(map(len, text.split()), default=0) > MAX_STRETCH_CHARS:
+            raise FetError(f"the text has over {MAX_STRETCH_CHARS:,} characters without a space.")
+        if max(map(len, _PUNCTUATION_RUN.findall(text)), default=0) > MAX_PUNCTUATION_RUN:
+            raise FetError(f"the text has over {MAX_PUNCTUATION_RUN:,} punctuation marks in a row.")
     return nlp.make_doc(text)
 
 

@@ -63,16 +63,25 @@ def make_batcher(size: int) -> Callable[[Iterable[Example]], Iterator[list[Examp
 
 
 @registry.misc("spacy_fet.Steps.v1")
-def count_steps(labels: Path, epochs: float, batch_size: int, minimum: int = 1) -> int:
+def count_steps(
+    labels: Path, epochs: float, batch_size: int, minimum: int = 1, multiple_of: int = 1
+) -> int:
     """The steps that `epochs` passes take over the corpus whose `labels.json` is given."""
     _check_batch_size(batch_size)
     try:
         n_mentions = srsly.read_json(labels)["n_mentions"]
-        return max(minimum, math.ceil(epochs * n_mentions / batch_size))
+        steps = max(minimum, epochs * n_mentions / batch_size)
+        return multiple_of * math.ceil(steps / multiple_of)
     except (ValueError, KeyError, TypeError, OSError):
         raise FetError(
             f"{labels} is missing, or is not a labels.json that `spacy-fet convert` wrote."
         ) from None
+
+
+@registry.misc("spacy_fet.Fraction.v1")
+def fraction_of_steps(steps: int, fraction: float) -> int:
+    """A part of the training steps, for the warm-up or the time between evaluations."""
+    return max(1, round(steps * fraction))
 
 
 def _check_batch_size(size: int) -> None:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from ..gold import Mention
 from .record import Record
@@ -18,6 +19,7 @@ def _unescape(match: re.Match[str]) -> str:
     return _BRACKETS[bracket.upper()] if bracket else character or html.unescape(match[0])
 
 
+@lru_cache(maxsize=2**16)
 def _plain_word(word: str) -> str:
     return _WHOLE_TOKENS.get(word) or _ESCAPE.sub(_unescape, word)
 
@@ -26,7 +28,7 @@ def undo_escapes(record: Record) -> Record:
     """The record without escapes or blank tokens. A mention of blank tokens alone ends up empty."""
     words = record.words
     if _MAY_HOLD_ESCAPE.search("".join(words)):
-        words = [_plain_word(word) if _MAY_HOLD_ESCAPE.search(word) else word for word in words]
+        words = list(map(_plain_word, words))
     if "&" not in words and all(map(str.strip, words)):
         return Record(words, record.mentions)
 

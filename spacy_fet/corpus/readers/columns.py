@@ -14,6 +14,7 @@ MAX_SENTENCE_TOKENS = 1_000_000
 _OUTSIDE = ("O", "-", "_")
 # E and S are the BIOES names of L and U.
 _PREFIXED = re.compile(r"([BILUES])-(.*)|([BI])")
+_HEADER = re.compile(r"(?i)(\w+\s)?(word|token)s?\s(.*\s)?(ner|(ner_)?(tag|label|type)s?)\s*")
 
 
 def _cells(line: str) -> list[str]:
@@ -25,6 +26,10 @@ def _cells(line: str) -> list[str]:
 
 def _is_tag(cell: str) -> bool:
     return cell == "O" or _PREFIXED.fullmatch(cell) is not None
+
+
+def _is_header(line: str, source: Source) -> bool:
+    return source.number == 1 and _HEADER.fullmatch(line) is not None
 
 
 def _token_rows(lines: list[str]) -> list[list[str]]:
@@ -50,7 +55,7 @@ def read_columns(source: Source) -> Iterator[Record]:
     words: list[str] = []
     tags: list[str] = []
     for line in chain(source.lines(), [""]):
-        if not line.strip() or line.startswith("-DOCSTART-"):
+        if not line.strip() or line.startswith("-DOCSTART-") or _is_header(line, source):
             if words:
                 yield Record(words, _mentions(tags))
             words, tags = [], []
@@ -61,7 +66,7 @@ def read_columns(source: Source) -> Iterator[Record]:
             row.insert(0, "")
         # `#` and `#MeToo` are tokens when they stand in a row like any other.
         if line.startswith("#") and not (
-            len(row) == width and " " not in row[0] and (is_tagged or line[1:2] != " ")
+            len(row) == width and " " not in row[0] + row[-1] and (is_tagged or line[1:2] != " ")
         ):
             continue
         if len(row) != width:

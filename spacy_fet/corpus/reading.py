@@ -51,6 +51,8 @@ def read_records(
             causes = Summary(left_out=summary.left_out - left_out_before).remarks()
             raise FetError(". ".join([f"{path} holds no usable mention", *causes]) + ".")
         bar.update(task, completed=1)
+    if type_map and not relabel.used_map:
+        summary.notes.append(f"{type_map} renames none of the types in {path}.")
 
 
 def _clean_records(source: Source, format: str | None, relabel: Relabeller) -> Iterator[Record]:

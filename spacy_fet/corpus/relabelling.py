@@ -1,5 +1,6 @@
 """From the type names in a file to type paths: the type map, then the inventory."""
 
+import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -17,7 +18,7 @@ MAX_MENTION_TYPES = 200
 def _as_path(name: str) -> str:
     if len(name) > MAX_TYPE_CHARS:
         raise FetError(f"a type's name is longer than the limit of {MAX_TYPE_CHARS} characters.")
-    return (lineage(name) or ("",))[-1]
+    return (lineage(unicodedata.normalize("NFC", name)) or ("",))[-1]
 
 
 def _entries(source: Source) -> Iterator[str]:
@@ -62,6 +63,7 @@ class Relabeller:
             listed = read_type_list(Path(types))
             self.inventory = set(with_parents(p if p in new else self._renamed(p) for p in listed))
             summary.types |= self.inventory
+        self.used_map = False
         self._paths = lru_cache(maxsize=2**14)(self._find_paths)
 
     def __call__(self, mentions: list[Mention]) -> list[Mention]:
@@ -81,6 +83,7 @@ class Relabeller:
         """A renamed type takes its children along, unless they have a line of their own."""
         for old in reversed(lineage(path)):
             if old in self._renames:
+                self.used_map = True
                 return self._renames[old] + path.removeprefix(old)
         return path
 

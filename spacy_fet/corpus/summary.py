@@ -22,6 +22,8 @@ class Summary:
     left_out: Counter[str] = field(default_factory=Counter)
     # How many mentions lost each type that the inventory lacks.
     unlisted_types: Counter[str] = field(default_factory=Counter)
+    # Many of these suggest that a file's character offsets are shifted.
+    n_split_sentences: int = 0
     notes: list[str] = field(default_factory=list)
 
     def remarks(self) -> list[str]:
@@ -35,4 +37,6 @@ class Summary:
                 f"Types dropped as not in the inventory: {len(self.unlisted_types):,},"
                 f" most often {commonest}"
             )
+        if self.n_split_sentences:
+            lines.append(f"Sentences where a mention splits a token: {self.n_split_sentences:,}")
         return lines + self.notes

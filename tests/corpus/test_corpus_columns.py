@@ -50,3 +50,16 @@ def test_list_of_names_without_any_o(tmp_path):
 def test_broken_line(tmp_path, line):
     with pytest.raises(FetError, match="line 3: expected 2 columns"):
         read(tmp_path, f"We O\nsaw O\n{line}\nand O\nOslo B-place\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Annual report\n\nNew B-place\nYork I-place\nsleeps O\n", "lacks a prefix"),
+        ('"Oslo"\t"B-place"\n"sleeps"\t"O"\n', "quotation marks"),
+        ("B-place\tOslo\nO\tsleeps\n", "no known format"),
+    ],
+)
+def test_titles_quoting_and_tags_first_do_not_become_types(tmp_path, content, cause):
+    with pytest.raises(FetError, match=f"line 1: .*{cause}"):
+        read(tmp_path, content)

@@ -77,7 +77,10 @@ def test_prodigy_spans_inside_tokens_padded_or_repeated(tmp_path):
         ("Oslo", ("/a",)),
         ("Thu", ("/god",)),
     ]
-    assert summary.left_out == {"no text": 1}
+    assert summary.remarks() == [
+        "Left out, no text: 1",
+        "Sentences where a mention splits a token: 1",
+    ]
 
 
 def test_prodigy_answers(tmp_path):

@@ -140,6 +140,17 @@ def test_type_map_comes_before_paths_and_takes_children_along(tmp_path):
     ]
 
 
+def test_type_map_that_matches_nothing_is_reported(tmp_path):
+    summary = Summary()
+    read(tmp_path, REN, type_map=write(tmp_path, "/location\t/place\n", "map"), summary=summary)
+    assert "renames none of the types" in summary.remarks()[0]
+
+
+def test_float_offsets_and_decomposed_type_names(tmp_path):
+    content = as_ren([(["a"], [(0.0, 1.0, ["caf\u00e9", "cafe\u0301"])])])
+    assert named(read(tmp_path, content)) == [("a", ("/caf\u00e9",))]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"), [("a\tb\nc,d\n", "two columns"), ("a\tb\n/a\tc\n", "already renamed")]
 )
@@ -156,4 +167,4 @@ def test_inventory_drops_other_types_and_says_so(tmp_path):
     assert named(records) == [("Ada Lovelace", ("/person",))]
     assert summary.types == {"/person", "/animal", "/animal/cat"}
     assert summary.left_out == {"no type in the inventory": 2}
-    assert "/place (2), /person/author (1)" in summary.remarks()[-1]
+    assert "/place (2), /person/author (1)" in summary.remarks()[1]

@@ -44,7 +44,8 @@ def has_tags(head: list[str]) -> bool:
     n_tagged = sum(len(row) > 1 and _is_tag(row[-1]) for row in rows)
     # A list of names in IO tags need not have a single O.
     n_pairs = sum(bool(re.fullmatch(r"[^\s\]]+\t[^\s\d]\S*", line)) for line in head)
-    return 4 * n_tagged >= len(rows) > 0 or n_pairs == len(head)
+    tags_first = 4 * sum(_is_tag(row[0]) for row in rows) >= len(rows)
+    return 4 * n_tagged >= len(rows) > 0 or (n_pairs == len(head) and not tags_first)
 
 
 def read_columns(source: Source) -> Iterator[Record]:
@@ -52,6 +53,8 @@ def read_columns(source: Source) -> Iterator[Record]:
     width = max([2, *(n for n, _ in Counter(map(len, sample)).most_common(1))])
     numbered = width > 2 and 2 * sum(row[0].isdigit() for row in sample) > len(sample) > 1
     known_tags = {row[-1] for row in sample}
+    inside = [row[-1] for row in sample if row[-1] not in _OUTSIDE]
+    prefixed = 2 * sum(map(_is_tag, inside)) > len(inside)
     words: list[str] = []
     tags: list[str] = []
     for line in chain(source.lines(), [""]):
@@ -77,9 +80,18 @@ def read_columns(source: Source) -> Iterator[Record]:
             raise FetError(
                 f"no blank line ends the sentence within {MAX_SENTENCE_TOKENS:,} tokens."
             )
-        known_tags.add(row[-1])
+        if row[-1] not in _OUTSIDE:
+            _check_tag(row[-1], prefixed)
+            known_tags.add(row[-1])
         words.append(row[1 if numbered else 0])
         tags.append(row[-1])
+
+
+def _check_tag(tag: str, prefixed: bool) -> None:
+    if '"' in tag:
+        raise FetError(f"the tag {tag[:40]} has quotation marks. Save the file without quoting.")
+    if prefixed and not _is_tag(tag):
+        raise FetError(f"the tag {tag[:40]!r} lacks a prefix such as B-, which the others have.")
 
 
 def _mentions(tags: list[str]) -> list[Mention]:

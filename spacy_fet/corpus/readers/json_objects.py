@@ -97,6 +97,14 @@ def list_field(item: JsonObject, key: str, kind: type[T]) -> list[T]:
     return values
 
 
+def offsets(item: JsonObject) -> tuple[int, int]:
+    for key in ("start", "end"):
+        # Data frames turn whole numbers into floats.
+        if isinstance(value := item.get(key), float) and value.is_integer():
+            item[key] = int(value)
+    return field(item, "start", int), field(item, "end", int)
+
+
 def type_names(item: JsonObject, *keys: str) -> tuple[str, ...]:
     """The name or the list of names under the first key that has any."""
     for key in keys:

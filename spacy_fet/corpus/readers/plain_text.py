@@ -11,7 +11,7 @@ from ..record import Record, group_labels
 from ..source import Source
 from ..summary import NOT_ACCEPTED
 from ..tokenizing import TextTokenizer
-from .json_objects import JsonObject, field, list_field, read_objects, type_names
+from .json_objects import JsonObject, field, list_field, offsets, read_objects, type_names
 
 
 def read_brackets(source: Source) -> Iterator[Record]:
@@ -19,7 +19,7 @@ def read_brackets(source: Source) -> Iterator[Record]:
     for line in source.lines():
         text, mentions = parse_brackets(line.strip())
         if mentions:
-            yield tokenizer.record(text, mentions)
+            yield _record(source, tokenizer, text, mentions)
 
 
 def read_prodigy(source: Source) -> Iterator[Record]:
@@ -37,7 +37,13 @@ def read_prodigy(source: Source) -> Iterator[Record]:
             )
         ]
         if mentions:
-            yield tokenizer.record(text, mentions)
+            yield _record(source, tokenizer, text, mentions)
+
+
+def _record(source: Source, tokenizer: TextTokenizer, text: str, mentions: list[Mention]) -> Record:
+    record = tokenizer.record(text, mentions)
+    source.summary.n_split_sentences += record.spaces is None
+    return record
 
 
 def _is_accepted(item: JsonObject) -> bool:
@@ -48,7 +54,7 @@ def _labels(text: str, spans: list[JsonObject]) -> Iterator[tuple[int, int, int,
     """Labels at the same offsets belong to one mention, and a label said again starts another."""
     seen: Counter[tuple[int, int, str]] = Counter()
     for span in spans:
-        start, end = field(span, "start", int), field(span, "end", int)
+        start, end = offsets(span)
         quoted, found = span.get("text"), text[start:end]
         if isinstance(quoted, str) and 0 <= start < end and quoted.split() != found.split():
             raise FetError(

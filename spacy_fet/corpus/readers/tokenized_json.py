@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ...gold import Mention
 from ..record import Record
 from ..source import Source
-from .json_objects import field, list_field, read_objects, type_names
+from .json_objects import field, list_field, offsets, read_objects, type_names
 
 
 def read_ren(source: Source, key: str = "mentions") -> Iterator[Record]:
     for sentence in read_objects(source):
         mentions = [
-            Mention(field(item, "start", int), field(item, "end", int), type_names(item, "labels"))
+            Mention(*offsets(item), type_names(item, "labels"))
             for item in list_field(sentence, key, dict)
         ]
         yield Record(list_field(sentence, "tokens", str), mentions)

@@ -1,0 +1,85 @@
+"""The registered architectures. docs/api.md describes their arguments."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from spacy.util import SimpleFrozenDict, registry
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..errors import FetError
+from ..nn.head import Dropouts
+from ..ready import READY_ENCODER, READY_FOLDER
+from .encoding import Batch
+from .typer_model import Settings, TyperModel
+from .window_transformer import WindowTransformer
+from .windows import Window
+
+_NO_OVERRIDES = SimpleFrozenDict()
+
+
+@registry.architectures("spacy_fet.HybridTyper.v1")
+def build_hybrid_typer(
+    tok2vec: Model,
+    window: int = 128,
+    mention_attention: bool = True,
+    context_attention: bool = True,
+    latent_rank: int | None = None,
+    single_path: bool | None = False,
+    word_dropout: float = 0.5,
+    position_dropout: float = 0.2,
+    feature_dropout: float = 0.2,
+    head_lr_scale: float = 10.0,
+    freeze_encoder: bool = False,
+) -> Model[Batch, Floats2d]:
+    """Lin and Ji's model over any token encoder."""
+    if window < 8 or (latent_rank or 0) < 0:
+        raise FetError("window must be at least 8, and latent_rank null or at least 0.")
+    settings = Settings(
+        window=window,
+        mention_attention=mention_attention,
+        context_attention=context_attention,
+        latent_rank=latent_rank,
+        single_path=single_path,
+        dropouts=Dropouts(word=word_dropout, position=position_dropout, feature=feature_dropout),
+        head_lr_scale=head_lr_scale,
+        freeze_encoder=freeze_encoder,
+    )
+    return TyperModel(tok2vec, settings)
+
+
+@registry.architectures("spacy_fet.WindowTransformer.v1")
+def build_window_transformer(
+    name: str,
+    transformer_config: dict[str, Any] = _NO_OVERRIDES,
+    train_embeddings: bool = False,
+    mixed_precision: bool = True,
+) -> Model[Sequence[Window], Floats2d]:
+    """A Hugging Face encoder, by name or folder, as the `tok2vec` of a typer."""
+    return WindowTransformer(
+        name,
+        transformer_config=transformer_config,
+        train_embeddings=train_embeddings,
+        mixed_precision=mixed_precision,
+    )
+
+
+@registry.architectures("spacy_fet.Ready.v1")
+def build_ready_typer(
+    single_path: bool | None = None,
+    dropout: float = 0.1,
+    head_lr_scale: float = 10.0,
+    freeze_encoder: bool = False,
+) -> Model[Batch, Floats2d]:
+    """The English model that ships in the package. The arguments are for further training."""
+    model = build_hybrid_typer(
+        build_window_transformer(READY_ENCODER),
+        single_path=single_path,
+        word_dropout=dropout,
+        position_dropout=dropout,
+        feature_dropout=dropout,
+        head_lr_scale=head_lr_scale,
+        freeze_encoder=freeze_encoder,
+    )
+    model.preset = READY_FOLDER
+    return model

@@ -1,0 +1,80 @@
+"""Prediction on a CPU with ONNX Runtime. It needs neither torch modules nor transformers."""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from .pieces import Pieces
+from .windows import Window, mention_bounds
+
+GRAPH_FILE, TOKENIZER_FILE, SHAPES_FILE = "model.onnx", "tokenizer.json", "shapes.json"
+
+
+class Int8Network:
+    """An exported encoder and head. Its files are parsed when they are first needed."""
+
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.files = files
+
+    @classmethod
+    def from_parts(cls, graph: bytes, tokenizer_json: str, shapes: dict[str, Any]) -> Self:
+        shapes_json = json.dumps(shapes, indent=2).encode()
+        return cls(
+            {GRAPH_FILE: graph, TOKENIZER_FILE: tokenizer_json.encode(), SHAPES_FILE: shapes_json}
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Int8Network, (self.files,)
+
+    @property
+    def graph(self) -> bytes:
+        return self.files[GRAPH_FILE]
+
+    @property
+    def shapes(self) -> dict[str, Any]:
+        return json.loads(self.files[SHAPES_FILE])
+
+    @cached_property
+    def pieces(self) -> Pieces:
+        return Pieces(self.files[TOKENIZER_FILE].decode())
+
+    @cached_property
+    def _session(self) -> Any:
+        # Official builds report usage over the network unless this is set before the import.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # A session with no threads of its own survives a fork.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(
+            self.graph,
+            options,
+            providers=["CPUExecutionProvider"],
+            # On a CPU this fused kernel is slower than the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+
+    def predict(self, windows: Sequence[Window], n_threads: int) -> list[list[np.ndarray]]:
+        """Each window's logits and attention.
+
+        Activations are quantized on the scale of a whole call, so every window gets a call of
+        its own. Otherwise a Doc's result would depend on its batch.
+        """
+        session, pieces = self._session, self.pieces
+
+        def run(window: Window) -> list[np.ndarray]:
+            ids, owners = pieces.encode([window.words])
+            inputs = {"pieces": ids, "owners": owners, "bounds": mention_bounds([window])}
+            return session.run(None, inputs)
+
+        if min(n_threads, len(windows)) <= 1:
+            return list(map(run, windows))
+        with ThreadPoolExecutor(n_threads) as pool:
+            return list(pool.map(run, windows))

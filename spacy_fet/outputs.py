@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .errors import FetError
+
 
 @contextmanager
 def staged_folder(folder: Path) -> Iterator[Path]:
@@ -25,3 +27,13 @@ def staged_folder(folder: Path) -> Iterator[Path]:
         finally:
             if replaced.exists() and not folder.exists():
                 replaced.rename(folder)
+
+
+def check_pipeline_folder(folder: Path, overwrite: bool) -> None:
+    """Refuse a folder for a new pipeline if anything in it would be lost unasked."""
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    if not overwrite:
+        raise FetError(f"{folder} exists. Choose another folder, or pass --overwrite.")
+    if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
+        raise FetError(f"{folder} holds something other than a pipeline, so it is not replaced.")

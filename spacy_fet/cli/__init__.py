@@ -7,6 +7,8 @@ import typer
 from ..errors import FetError
 from ..terminal import printable, stderr
 from .convert import convert
+from .evaluate import evaluate
+from .optimize import optimize
 
 app = typer.Typer(
     help="Fine-grained entity types for spaCy.",
@@ -16,11 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(convert)
-
-
-@app.callback()
-def _group() -> None:
-    """Without a callback, Typer would run a lone command without its name."""
+app.command()(evaluate)
+app.command()(optimize)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Options shared by the commands that read labelled files."""
+"""Options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,4 +26,14 @@ TypesOption = Annotated[
 ]
 LangOption = Annotated[
     str, typer.Option("--lang", metavar="CODE", help="The language of the text, such as de.")
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="DIR", help="A pipeline with a typer, in place of the ready one."
+    ),
+]
+GpuOption = Annotated[int, typer.Option("--gpu-id", metavar="ID", help="A GPU, or -1 for the CPU.")]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a pipeline that is in OUTPUT_DIR.")
 ]

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import FetError
+from ..terminal import printable, stdout
+from .options import FormatOption, GpuOption, ModelOption, TypeMapOption, TypesOption
+from .tables import METRICS, print_scores, print_table
+
+
+def evaluate(
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="A labelled file, or a folder of DocBins.")
+    ],
+    model: ModelOption = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the scores as JSON.")
+    ] = None,
+    errors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write wrong predictions as JSON lines.")
+    ] = None,
+    format: FormatOption = None,
+    type_map: TypeMapOption = None,
+    types: TypesOption = None,
+    gpu_id: GpuOption = -1,
+) -> None:
+    """Score a typer on gold mentions: strict accuracy, macro F1 and micro F1."""
+    import srsly
+
+    from .. import evaluation, pipelines
+
+    files = [path.resolve() for path in (data, type_map, types, output, errors) if path]
+    for path in filter(None, (output, errors)):
+        if files.count(path.resolve()) > 1:
+            raise FetError(f"{path} is named twice, and would be overwritten.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+    pipelines.use_gpu(gpu_id)
+    result = evaluation.evaluate(data, model, format=format, type_map=type_map, types=types)
+    report = result.report()
+    print_scores(report)
+    print_table(
+        ["Down to depth", *METRICS.values()],
+        ([depth, *(row[key] for key in METRICS)] for depth, row in report["per_depth"].items()),
+    )
+    print_table(
+        ["Gold", "Predicted", "Count"],
+        (
+            [", ".join(pair["gold"]), ", ".join(pair["predicted"]) or "(none)", pair["count"]]
+            for pair in report["confusions"]
+        ),
+    )
+    print_table(["Unknown to the model, so missed", "Gold"], report["unknown_types"].items())
+    for remark in result.remarks:
+        stdout.print(printable(remark), soft_wrap=True)
+    if output:
+        srsly.write_json(output, report)
+    if errors:
+        rows = (
+            {
+                "text": text,
+                "start": start,
+                "end": end,
+                "mention": text[start:end],
+                "gold": gold,
+                "predicted": prediction.types,
+                "scores": prediction.scores,
+            }
+            for text, start, end, gold, prediction in result.errors()
+        )
+        srsly.write_jsonl(errors, rows)

@@ -1,0 +1,41 @@
+"""Tables that several commands print."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.table import Column, Table
+
+from ..terminal import printable, stdout
+
+METRICS = {"acc": "Strict", "macro_f": "Macro F1", "micro_f": "Micro F1"}
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
+    """Text goes to the left, counts to the right, and shares are written as percentages."""
+    rows = list(rows)
+    if not rows:
+        return
+    columns = [
+        Column(header, justify="left" if isinstance(cell, str) else "right", overflow="fold")
+        for header, cell in zip(headers, rows[0], strict=True)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    stdout.print(table, "")
+
+
+def print_scores(report: dict[str, Any]) -> None:
+    """The three metrics, then each type's scores, from `Evaluation.report`."""
+    print_table(["Mentions", *METRICS.values()], [[report[key] for key in ("mentions", *METRICS)]])
+    print_table(
+        ["Type", "Gold", "Precision", "Recall", "F1"],
+        ([path, t["gold"], t["p"], t["r"], t["f"]] for path, t in report["per_type"].items()),
+    )
+
+
+def _cell(value: str | int | float) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    return f"{value:,}" if isinstance(value, int) else f"{100 * value:.1f}"

@@ -1,0 +1,91 @@
+"""The int8 form of a trained typer."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.language import Language
+
+from . import storage
+from .corpus import Record, read_records
+from .errors import FetError
+from .evaluation import Evaluation, evaluate_records
+from .factory import FACTORY_NAME
+from .layers.int8_export import export
+from .layers.window_transformer import WindowTransformer, find_transformer, pieces_of
+from .outputs import check_pipeline_folder, staged_folder
+from .pipelines import find_typer, load_pipeline, upstream_of
+
+
+class Comparison(NamedTuple):
+    before: Evaluation
+    after: Evaluation
+
+    @property
+    def points_lost(self) -> float:
+        """Of strict accuracy."""
+        return 100 * (self.before.scores()["acc"] - self.after.scores()["acc"])
+
+
+def optimize(
+    pipeline: Path | str,
+    output_dir: Path | str,
+    data: Path | str,
+    *,
+    tolerance: float = 1.0,
+    overwrite: bool = False,
+    format: str | None = None,
+    type_map: Path | None = None,
+    types: Path | None = None,
+) -> Comparison:
+    """Save the pipeline with its typer in int8, unless that costs more than `tolerance` points
+    of strict accuracy on `data`."""
+    check_pipeline_folder(Path(output_dir), overwrite)
+    nlp = load_pipeline(pipeline)
+    if find_typer(nlp).model.int8 is not None:
+        raise FetError(f"The typer of {pipeline} is in int8 already.")
+    records = list(
+        read_records(data, format=format, type_map=type_map, types=types, lang=nlp.vocab.lang)
+    )
+    before = _measure(nlp, records)
+    if not before.scores()["acc"]:
+        raise FetError(f"The typer gets nothing in {data} right, so no loss could be measured.")
+    quantize(nlp)
+    comparison = Comparison(before, _measure(nlp, records))
+    if comparison.points_lost > tolerance:
+        raise FetError(
+            f"int8 would lose {comparison.points_lost:.2f} points of strict accuracy on "
+            f"{len(before.outcomes):,} mentions, and the tolerance is {tolerance}. Nothing was "
+            "written. Keep the float pipeline, or raise --tolerance."
+        )
+    with staged_folder(Path(output_dir)) as folder:
+        nlp.to_disk(folder)
+    return comparison
+
+
+def quantize(nlp: Language) -> None:
+    """Put the pipeline's typer on the int8 path, with a transformer of its own."""
+    typer = find_typer(nlp)
+    upstream = upstream_of(nlp, typer)
+    owner: Any = nlp.get_pipe(upstream[0]) if upstream else typer
+    source = find_transformer(owner.model)
+    if source is None:
+        raise FetError("Only a typer on a transformer has an int8 form. A CNN is fast as it is.")
+    network = export(source.transformer, typer.model.thaw(), pieces_of(source))
+    if isinstance(typer.model.encoder, WindowTransformer):
+        typer.model.from_files(network.files)
+        return
+    config = dict(nlp.config.interpolate()["components"][typer.name])
+    del config["factory"]
+    encoder = {"@architectures": "spacy_fet.WindowTransformer.v1", "name": source.attrs["name"]}
+    config["model"]["tok2vec"] = encoder
+    nlp.replace_pipe(typer.name, FACTORY_NAME, config=config)
+    find_typer(nlp).from_files(storage.Saved(typer.cfg, network.files))
+    for name in upstream:
+        if not nlp.get_pipe(name).listening_components:  # type: ignore[attr-defined]
+            nlp.remove_pipe(name)
+
+
+def _measure(nlp: Language, records: list[Record]) -> Evaluation:
+    # The first call loads what the others reuse.
+    evaluate_records(nlp, records[:8])
+    return evaluate_records(nlp, records)

@@ -1,0 +1,49 @@
+"""Opening the pipelines that commands are given."""
+
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from .component import FineGrainedTyper
+from .errors import FetError
+from .factory import FACTORY_NAME
+
+PipelineSource = Language | Path | str | None
+
+
+def load_pipeline(source: PipelineSource) -> Language:
+    """A pipeline by its folder or package name. None gives the ready model on its own."""
+    if isinstance(source, Language):
+        return source
+    if source is None:
+        nlp = spacy.blank("en")
+        nlp.add_pipe(FACTORY_NAME)
+        return nlp
+    if not (Path(source, "config.cfg").is_file() or spacy.util.is_package(str(source))):
+        raise FetError(f"'{source}' is neither a pipeline's folder nor an installed pipeline.")
+    return spacy.load(source if Path(source, "config.cfg").is_file() else str(source))
+
+
+def find_typer(nlp: Language) -> FineGrainedTyper:
+    """The pipeline's first typer."""
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, FineGrainedTyper):
+            return pipe
+    raise FetError(f"The pipeline has no {FACTORY_NAME}. Its components: {nlp.pipe_names}")
+
+
+def upstream_of(nlp: Language, typer: FineGrainedTyper) -> list[str]:
+    """The names of the components that the typer listens to."""
+    return [
+        name for name, pipe in nlp.pipeline if getattr(pipe, "listener_map", {}).get(typer.name)
+    ]
+
+
+def use_gpu(gpu_id: int) -> None:
+    """Build later pipelines on this GPU. -1 keeps to the CPU."""
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except (ValueError, RuntimeError) as error:
+            raise FetError(f"Cannot use GPU {gpu_id}: {error}") from error

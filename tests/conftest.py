@@ -1,0 +1,76 @@
+import os
+
+# Set before any Hugging Face library is imported.
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import pytest
+import spacy
+import tiny
+from hypothesis import settings
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """The folder of a BERT checkpoint with random weights."""
+    return tiny.save_encoder(tmp_path_factory.mktemp("tiny_bert"))
+
+
+@pytest.fixture(scope="session")
+def labelled_file(tmp_path_factory):
+    """`tiny.SENTENCES` as a text file."""
+    path = tmp_path_factory.mktemp("data") / "labelled.txt"
+    path.write_text("\n".join(tiny.SENTENCES), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def float_folder(tmp_path_factory, tiny_bert):
+    """A saved pipeline whose one component is a typer that has learnt `tiny.SENTENCES`."""
+    folder = tmp_path_factory.mktemp("float")
+    tiny.train(tiny.blank_typer(tiny.window_transformer(tiny_bert))).to_disk(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def int8_folder(tmp_path_factory, float_folder, labelled_file):
+    """The same pipeline in int8."""
+    from spacy_fet.optimization import optimize
+
+    folder = tmp_path_factory.mktemp("int8")
+    optimize(float_folder, folder, labelled_file)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ready_folder(tmp_path_factory):
+    """A saved pipeline whose one component is the ready model."""
+    folder = tmp_path_factory.mktemp("ready")
+    nlp = spacy.blank("en")
+    nlp.add_pipe(tiny.TYPER)
+    nlp.to_disk(folder)
+    return folder
+
+
+@pytest.fixture(scope="session", params=["float", "int8"])
+def trained_folder(request):
+    return request.getfixturevalue(f"{request.param}_folder")
+
+
+@pytest.fixture(scope="session", params=["float", "int8", "ready"])
+def any_folder(request):
+    return request.getfixturevalue(f"{request.param}_folder")
+
+
+@pytest.fixture(scope="session")
+def trained_nlp(trained_folder):
+    """The tiny typer on each path. Tests share it, so load the folder to change anything."""
+    return spacy.load(trained_folder)
+
+
+@pytest.fixture(scope="session")
+def any_nlp(any_folder):
+    """The tiny typer on each path, then the ready model. Shared like `trained_nlp`."""
+    return spacy.load(any_folder)

@@ -1,0 +1,1 @@
+"""The result tables: many short runs of the paper's recipe, summed up in metrics/."""

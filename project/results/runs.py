@@ -1,0 +1,61 @@
+"""Training runs side by side, each scored at its last step and never saved."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from io import StringIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.cli._util import show_validation_error
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from spacy.util import load_config
+from transformers.utils import logging
+
+from spacy_fet.cli.tables import METRICS
+from spacy_fet.pipelines import use_gpu
+
+from ..corpora import PROJECT
+from ..evaluate import score_splits
+from ..overrides import corpus_paths
+from ..script import say
+
+CONFIG = PROJECT / "configs/paper.cfg"
+# No checkpoint is chosen, so scores along the way would only cost time.
+_UNWATCHED = {"training.eval_frequency.fraction": 1, "corpora.dev.limit": 1}
+
+Scores = dict[str, dict[str, float]]  # By split, then by metric.
+
+
+class Run(NamedTuple):
+    name: str
+    corpus: Path
+    overrides: dict[str, Any]
+
+
+def run_all(runs: list[Run], jobs: int, gpu_id: int) -> list[Scores]:
+    """The runs' scores, in order. A process takes many runs, as it is slow to start."""
+    score = partial(_train_and_score, gpu_id=gpu_id)
+    if jobs == 1:
+        return list(map(score, runs))
+    # CUDA does not survive a fork.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        return list(pool.map(score, runs))
+
+
+def _train_and_score(run: Run, gpu_id: int) -> Scores:
+    use_gpu(gpu_id)
+    # Static vectors leave the checkpoint's layers unused, which would be listed for every run.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    with show_validation_error(CONFIG, hint_fill=False):
+        config = load_config(CONFIG, corpus_paths(run.corpus) | _UNWATCHED | run.overrides)
+        nlp = init_nlp(config, use_gpu=gpu_id)
+    train(nlp, use_gpu=gpu_id, stdout=StringIO())
+    scores = {
+        split: {key: report[key] for key in METRICS}
+        for split, report in score_splits(nlp, run.corpus).items()
+    }
+    say(f"{run.name}: {100 * scores['dev']['macro_f']:.1f} macro F1 on dev")
+    return scores

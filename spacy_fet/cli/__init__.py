@@ -9,6 +9,7 @@ from ..terminal import printable, stderr
 from .convert import convert
 from .evaluate import evaluate
 from .optimize import optimize
+from .type import type_command
 
 app = typer.Typer(
     help="Fine-grained entity types for spaCy.",
@@ -17,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("type")(type_command)
 app.command()(convert)
 app.command()(evaluate)
 app.command()(optimize)

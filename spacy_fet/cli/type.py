@@ -1,0 +1,54 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import FetError
+from ..terminal import printable, stderr, stdout
+from .options import ModelOption
+from .tables import print_table
+
+
+def type_command(
+    text: Annotated[
+        str,
+        typer.Argument(metavar="TEXT", help="Mentions in [brackets]. - reads standard input."),
+    ],
+    ner: Annotated[
+        str | None,
+        typer.Option(metavar="PIPELINE", help="Find the mentions. Brackets are then plain text."),
+    ] = None,
+    model: ModelOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Shade the words that the model attended to.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the types and attention as a page.")
+    ] = None,
+) -> None:
+    """Print the types and scores of the mentions in one text."""
+    if as_json and explain:
+        raise FetError("--explain would break the JSON. Drop one of them, or use --html FILE.")
+    if text == "-":
+        # Bytes that are not UTF-8 are then refused just as in an argument.
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape").rstrip("\r\n")
+
+    import srsly
+
+    from .. import display
+    from ..single_text import type_text
+
+    typed = type_text(text, ner=ner, model=model)
+    if html:
+        display.render(typed.doc, typed.explanations).to_disk(html)
+        stderr.print(printable(f"Written to {html}"), soft_wrap=True)
+    if as_json:
+        typer.echo(srsly.json_dumps(typed.to_json()))
+    elif typed.explanations:
+        print_table(["Mention", "Type", "Score"], display.score_rows(typed.explanations))
+    else:
+        stdout.print("No entities found.")
+    if explain:
+        stdout.print(display.shade(typed.explanations))

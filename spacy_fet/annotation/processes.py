@@ -1,0 +1,56 @@
+"""Annotating chunks on this machine, with the results in order."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from functools import cache
+
+from ..errors import FetError
+from .annotator import Annotator, Job
+from .items import Item, Result
+
+_CHUNKS_AHEAD_PER_WORKER = 3
+_worker_annotator = cache(Annotator)
+
+
+def run_here(job: Job, chunks: Iterable[list[Item]], n_process: int) -> Generator[Result]:
+    """Workers send back finished bytes. `nlp.pipe`'s would send Docs for one process to rebuild."""
+    if n_process == 1:
+        yield from map(Annotator(job), chunks)
+        return
+    # A forked worker could not use a GPU, and would hold on to the output's lock.
+    pool = ProcessPoolExecutor(n_process, multiprocessing.get_context("spawn"), _start_worker)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for chunk in chunks:
+            pending.append(pool.submit(_annotate, job, chunk))
+            if len(pending) >= _CHUNKS_AHEAD_PER_WORKER * n_process:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenExecutor:
+        raise FetError(
+            "A worker process died, perhaps for lack of memory. Run again to resume."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _annotate(job: Job, chunk: list[Item]) -> Result:
+    return _worker_annotator(job)(chunk)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback from each worker.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A pool's workers would wait for ever for a parent that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,118 @@
+"""One run of `annotate`, from its arguments to its report."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..assembly import check_installed
+from ..errors import FetError
+from ..terminal import progress_bar
+from .annotator import Job
+from .destination import Destination
+from .fingerprints import fingerprint
+from .given_spans import NO_ENTITIES
+from .inputs import TEXT_FORMATS, Inputs
+from .items import Item, Result, chunked
+from .journal import open_journal
+from .processes import run_here
+
+Runner = Callable[[Job, Iterable[list[Item]], int], Generator[Result]]
+
+MAX_BAD_AT_START = 100
+
+
+class Report(NamedTuple):
+    """The counts include those of the runs that this one resumed."""
+
+    n_docs: int
+    n_entities: int
+    n_rejected: int
+    n_resumed: int  # The records that earlier runs had dealt with.
+    rejected_file: Path | None
+    skipped_files: list[Path]  # A folder's files whose names tell no format.
+
+
+def annotate(
+    input: str | Path,
+    output: str | Path,
+    *,
+    ner: str | Path | None = None,
+    model: str | Path | None = None,
+    n_process: int = 1,
+    gpu_id: int = -1,
+    ray: str | None = None,
+    format: str | None = None,
+    field: str = "entities",
+    chunk_size: int = 1000,
+    progress: bool = False,
+    on_rejected: Callable[[str], object] = lambda complaint: None,
+) -> Report:
+    """Type the entities of a file or a folder. The same call resumes a run that was stopped.
+
+    `on_rejected` is told the place and the cause of each bad record. docs/annotate.md describes
+    the other arguments, as the command's options.
+    """
+    if n_process < 1 or chunk_size < 1:
+        raise FetError("--n-process and --chunk-size must be at least 1.")
+    if field in ("", "text"):
+        raise FetError(f"--field cannot be {field!r}.")
+    inputs, destination = Inputs(Path(input), format), Destination(Path(output))
+    if destination.output.resolve().is_relative_to(Path(input).resolve()):
+        raise FetError(f"The output {output} overlaps the input {input}. Name another OUTPUT.")
+    if ner is None and (texts := [f for f, found in inputs.files.items() if found in TEXT_FORMATS]):
+        raise FetError(f"{texts[0]} is plain text, with no entities to type. {NO_ENTITIES}")
+    if ner is not None and ray in (None, "local"):
+        check_installed(ner)
+    job = Job(_located(ner), _located(model), field, destination.is_json, gpu_id)
+    run = _runner(ray)
+
+    with open_journal(destination, fingerprint(inputs, job)) as journal:
+        state, n_resumed = journal.state, journal.state.n_read
+        chunks = chunked(islice(inputs, n_resumed, None), chunk_size)
+        with closing(run(job, chunks, n_process)) as results, progress_bar(progress) as bar:
+            task = bar.add_task("Annotating", total=1)
+            for result in results if state.n_docs else _with_a_good_start(results, input):
+                journal.add(result)
+                for item in result.rejected:
+                    on_rejected(item.complaint)
+                bar.update(task, completed=result.share_read, description=f"{state.n_read:,} texts")
+            bar.update(task, completed=1)
+    rejected_file = destination.rejected if state.n_rejected else None
+    return Report(
+        state.n_docs, state.n_entities, state.n_rejected, n_resumed, rejected_file, inputs.skipped
+    )
+
+
+def _located(pipeline: str | Path | None) -> str | None:
+    """A folder's full path, since workers may have another working directory, or else a name."""
+    if pipeline is None:
+        return None
+    return str(Path(pipeline).resolve() if Path(pipeline, "config.cfg").is_file() else pipeline)
+
+
+def _runner(ray: str | None) -> Runner:
+    if ray is None:
+        return run_here
+    if not all(map(find_spec, ("ray", "pyarrow", "pandas"))):
+        raise FetError("--ray needs Ray Data. Install it with: pip install 'spacy-fet[ray]'")
+    from .ray_data import run_on_ray
+
+    return partial(run_on_ray, address=ray)
+
+
+def _with_a_good_start(results: Iterator[Result], input: str | Path) -> Iterator[Result]:
+    """Input that opens with nothing but bad records is of the wrong kind, or needs an option."""
+    held: list[Result] = []
+    for result in results:
+        held.append(result)
+        if result.n_docs:
+            yield from held
+            yield from results
+            return
+        if sum(len(result.rejected) for result in held) >= MAX_BAD_AT_START:
+            break
+    raise FetError(held[0].rejected[0].complaint if held else f"{input} holds no records.")

@@ -1,0 +1,85 @@
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..terminal import printable, stderr, stdout
+from .options import GpuOption, ModelOption
+
+# Apart from 1 for an error and 2 for a wrong option.
+SOME_REJECTED = 3
+_MAX_COMPLAINTS = 20
+
+
+def annotate(
+    input: Annotated[
+        Path,
+        typer.Argument(metavar="INPUT", help="A .txt, .jsonl or .spacy file, or a folder of them."),
+    ],
+    output: Annotated[
+        Path,
+        typer.Argument(metavar="OUTPUT", help="A new .jsonl or .spacy file, or folder of DocBins."),
+    ],
+    ner: Annotated[
+        str | None,
+        typer.Option(metavar="PIPELINE", help="Finds the entities, if the input brings none."),
+    ] = None,
+    model: ModelOption = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="text (a text a file), lines (a text a line), jsonl or docbin."
+            " By default the suffix tells.",
+        ),
+    ] = None,
+    field: Annotated[
+        str, typer.Option(metavar="NAME", help="The JSON field that gets the typed entities.")
+    ] = "entities",
+    n_process: Annotated[
+        int, typer.Option(metavar="N", help="Workers, here or on Ray, each with a pipeline.")
+    ] = 1,
+    chunk_size: Annotated[
+        int, typer.Option(metavar="N", help="The most records to type and save at a time.")
+    ] = 1000,
+    gpu_id: GpuOption = -1,
+    ray: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this Ray cluster, or start one: local."),
+    ] = None,
+) -> None:
+    """Type the entities of a corpus. The same command resumes a run that was stopped."""
+    from .. import annotation
+
+    n_complaints = count(1)
+
+    def complain(complaint: str) -> None:
+        if next(n_complaints) <= _MAX_COMPLAINTS:
+            stderr.print(printable(f"Rejected {complaint}"), soft_wrap=True)
+
+    report = annotation.annotate(
+        input,
+        output,
+        ner=ner,
+        model=model,
+        n_process=n_process,
+        gpu_id=gpu_id,
+        ray=ray,
+        format=format,
+        field=field,
+        chunk_size=chunk_size,
+        progress=stderr.is_terminal,
+        on_rejected=complain,
+    )
+    lines = [f"Texts: {report.n_docs:,}", f"Entities: {report.n_entities:,}"]
+    if report.n_resumed:
+        lines.append(f"Records from an earlier run: {report.n_resumed:,}")
+    if skipped := report.skipped_files:
+        lines.append(f"Files of other kinds, not read: {len(skipped):,}, such as {skipped[0]}")
+    if report.n_rejected:
+        lines.append(f"Rejected: {report.n_rejected:,}, kept in {report.rejected_file}")
+    for line in [*lines, f"Written to {output}"]:
+        stdout.print(printable(line), soft_wrap=True)
+    if report.n_rejected:
+        raise typer.Exit(SOME_REJECTED)

@@ -1,0 +1,143 @@
+import signal
+from pathlib import Path
+
+import pytest
+from bulk_samples import (
+    Stop,
+    read,
+    save_ner,
+    snapshot,
+    start_command,
+    stop_early,
+    wait_for_progress,
+    write_corpus,
+)
+from spacy.tokens import DocBin
+
+from spacy_fet.annotation import annotate, destination, journal
+from spacy_fet.errors import FetError
+
+
+@pytest.fixture
+def options(tmp_path):
+    return {"ner": save_ner(tmp_path / "ner"), "chunk_size": 4}
+
+
+@pytest.fixture
+def source(tmp_path):
+    return write_corpus(tmp_path / "in.jsonl", 12, bad_every=6)
+
+
+def test_a_killed_pool_resumes_to_the_bytes_of_one_process(tmp_path, options):
+    source = write_corpus(tmp_path / "in.jsonl", 600, bad_every=50)
+    output = tmp_path / "out.jsonl"
+    arguments = [source, output, "--ner", options["ner"], "--chunk-size", 4]
+    process = start_command(*arguments, "--n-process", 2)
+    try:
+        wait_for_progress(process, output)
+    finally:
+        process.kill()
+    # The workers share the command's pipes, so this returns only once they have gone too.
+    process.communicate(timeout=60)
+    assert process.returncode == -signal.SIGKILL
+    assert not output.exists()
+
+    process = start_command(*arguments)
+    out, err = process.communicate()
+    assert process.returncode == 3
+    assert "from an earlier run" in out
+    assert 'Rejected in.jsonl, line 552: "text" must be a string' in err
+    whole = annotate(source, tmp_path / "whole.jsonl", **options)
+    assert output.read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
+    assert read(tmp_path / "out.jsonl.rejected.jsonl") == read(whole.rejected_file)
+    assert not (tmp_path / "out.jsonl.partial").exists()
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.spacy"])
+def test_a_stop_at_any_write_or_move_loses_and_doubles_nothing(
+    tmp_path, source, options, name, monkeypatch
+):
+    """Each run gets one step further than the last, and is stopped halfway through the next."""
+    steps_left = 0
+
+    def step():
+        nonlocal steps_left
+        steps_left -= 1
+        if steps_left < 0:
+            raise Stop
+
+    def write(path, data, mode="wb"):
+        with path.open(mode) as file:
+            file.write(data[:9])
+            step()
+            file.write(data[9:])
+
+    def rename(path, target, rename=Path.rename):
+        rename(path, target)
+        step()
+
+    monkeypatch.setattr(journal, "write_durably", write)
+    monkeypatch.setattr(destination, "write_durably", write)
+    monkeypatch.setattr(Path, "rename", rename)
+    for steps_left in [*range(5), *[4] * 2, *[3] * 3, 99]:  # noqa: B007
+        try:
+            report = annotate(source, tmp_path / name, **options)
+            break
+        except Stop:
+            pass
+    if name == "out.jsonl":
+        assert [r["id"] for r in read(tmp_path / name)] == [0, 2, 3, 4, 5, 6, 8, 9, 10, 11]
+    else:
+        assert len(DocBin().from_disk(tmp_path / name)) == 10
+    assert [record["line"] for record in read(report.rejected_file)] == [2, 8]
+    assert report.n_resumed == 12
+
+
+@pytest.mark.parametrize("change", ["the input", "--ner", "--field", "the typer", "cut short"])
+def test_a_resume_after_a_change_is_refused(tmp_path, source, options, change, ready_folder):
+    output = tmp_path / "out.jsonl"
+    stop_early(source, output, **options)
+    if change == "the input":
+        write_corpus(source, 13)
+    elif change == "--ner":
+        (options["ner"] / "entity_ruler" / "patterns.jsonl").write_text("")
+    elif change == "cut short":
+        (tmp_path / "out.jsonl.partial" / "output").write_text("{")
+    else:
+        options |= {"field": "other"} if change == "--field" else {"model": ready_folder}
+    before = snapshot(tmp_path)
+    with pytest.raises(FetError, match=f"cannot resume: .*{change}"):
+        annotate(source, output, **options)
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("resuming", [False, True])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.rejected.jsonl"])
+def test_a_file_in_the_way_is_left_alone(tmp_path, source, options, name, resuming):
+    if resuming:
+        stop_early(source, tmp_path / "out.jsonl", **options)
+    (tmp_path / name).write_text("mine")
+    before = snapshot(tmp_path)
+    with pytest.raises(FetError, match="exists"):
+        annotate(source, tmp_path / "out.jsonl", **options)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_folder_in_the_way_is_left_alone(tmp_path, source, options):
+    (tmp_path / "out.partial").mkdir()
+    (tmp_path / "out.partial" / "output").write_text("mine")
+    before = snapshot(tmp_path)
+    with pytest.raises(FetError, match="did not write"):
+        annotate(source, tmp_path / "out", **options)
+    with pytest.raises(FetError, match="overlaps"):
+        annotate(tmp_path, tmp_path / "out.jsonl", **options)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_second_run_at_once_is_refused(tmp_path, source, options):
+    def run_again(complaint):
+        with pytest.raises(FetError, match="Another run"):
+            annotate(source, tmp_path / "out.jsonl", **options)
+
+    report = annotate(source, tmp_path / "out.jsonl", on_rejected=run_again, **options)
+    assert (report.n_docs, report.n_rejected) == (10, 2)

@@ -6,6 +6,7 @@ import typer
 
 from ..errors import FetError
 from ..terminal import printable, stderr
+from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
 from .optimize import optimize
@@ -19,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("type")(type_command)
+app.command()(annotate)
 app.command()(convert)
 app.command()(evaluate)
 app.command()(optimize)

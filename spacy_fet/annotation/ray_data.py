@@ -7,6 +7,8 @@ from typing import Any
 
 import ray
 import ray.data
+from ray.data.exceptions import ExecutionTimeoutError
+from ray.exceptions import RayError
 from spacy.util import minibatch
 
 from ..errors import FetError
@@ -17,8 +19,6 @@ from .ray_session import LOCAL, ray_session
 # Ray Data takes no stream from the caller, so it gets the input in rounds of bounded size.
 # This way the nodes need no access to the files.
 ROUND_CHUNKS_PER_WORKER = 200
-# Ray's default is to retry for ever, even a chunk that kills every worker that takes it.
-_MAX_RETRIES = 5
 
 
 class _Worker:
@@ -48,7 +48,7 @@ def run_on_ray(
                     if isinstance(outcome := pickle.loads(row["outcome"]), Exception):
                         raise outcome
                     yield outcome
-        except ray.exceptions.RayError as error:
+        except (RayError, ExecutionTimeoutError) as error:
             cause = str(error).strip().splitlines()[-1]
             raise FetError(f"Ray gave up. Run again to resume. The cause: {cause}") from error
 
@@ -64,6 +64,5 @@ def _run_round(job: Job, rows: list[dict[str, bytes]], n_workers: int) -> Iterat
         compute=ray.data.ActorPoolStrategy(size=min(n_workers, len(rows))),
         num_cpus=1,
         num_gpus=int(job.gpu_id >= 0),
-        max_task_retries=_MAX_RETRIES,
     )
     return iter(annotated.iter_rows())

@@ -25,6 +25,8 @@ def ray_session(address: str, n_local_cpus: int) -> Iterator[None]:
         return
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
+        # Ray Data would otherwise print an alarming remark on its own workers at each start.
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         stack.callback(ray.shutdown)
         if address == LOCAL:
             stack.enter_context(_kept_to_this_machine())

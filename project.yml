@@ -32,14 +32,14 @@ commands:
     # later steps are still skipped.
     no_skip: true
     script:
-      - python -m project.convert ${vars.dataset} '${vars.assets}'
+      - python -m project.convert ${vars.dataset} "${vars.assets}"
 
   - name: fit
     help: Train a pipeline on the converted corpus
     script:
       - >-
         python -m project.train project/configs/${vars.config}.cfg corpus/${vars.dataset}
-        training/${vars.dataset} --gpu-id ${vars.gpu_id} --encoder '${vars.encoder}'
+        training/${vars.dataset} --gpu-id ${vars.gpu_id} --encoder "${vars.encoder}"
         --overrides '${vars.overrides}'
     deps:
       - project/configs/${vars.config}.cfg
@@ -59,16 +59,25 @@ commands:
     outputs:
       - metrics/${vars.dataset}.json
 
+  - name: package
+    help: Build a wheel of the trained pipeline
+    script:
+      - >-
+        python -m project.package training/${vars.dataset}/model-best packages
+        fet_${vars.dataset} ${vars.version}
+    deps:
+      - training/${vars.dataset}/model-best
+
   - name: samples
     help: Tabulate the paper's recipe on samples of FIGER and OntoNotes
     script:
       - >-
-        python -m project.results.samples '${vars.assets}' --jobs ${vars.jobs}
-        --gpu-id ${vars.gpu_id} --encoder '${vars.encoder}' --overrides '${vars.overrides}'
+        python -m project.results.samples "${vars.assets}" --jobs ${vars.jobs}
+        --gpu-id ${vars.gpu_id} --encoder "${vars.encoder}" --overrides '${vars.overrides}'
 
   - name: ablations
     help: Tabulate the paper's ablations on a subset of Few-NERD
     script:
       - >-
-        python -m project.results.ablations '${vars.assets}' --jobs ${vars.jobs}
-        --gpu-id ${vars.gpu_id} --encoder '${vars.encoder}' --overrides '${vars.overrides}'
+        python -m project.results.ablations "${vars.assets}" --jobs ${vars.jobs}
+        --gpu-id ${vars.gpu_id} --encoder "${vars.encoder}" --overrides '${vars.overrides}'

@@ -82,11 +82,8 @@ def _fetch(release: Release, folder: Path) -> None:
             raise FetError(f"This corpus cannot be fetched by a script. {by_hand}")
         folder.mkdir(parents=True, exist_ok=True)
         say(f"Downloading {url}")
-        # A broken download must not pass for the file on the next run.
-        with TemporaryDirectory(dir=folder, prefix=".download.") as temporary:
-            try:
-                download_file(url, Path(temporary, name))
-            except httpx2.HTTPError as error:
-                cause = str(error).partition("\n")[0]
-                raise FetError(f"The download failed ({cause}). {by_hand}") from None
-            Path(temporary, name).rename(path)
+        try:
+            download_file(url, path)
+        except httpx2.HTTPError as error:
+            cause = str(error).partition("\n")[0]
+            raise FetError(f"The download failed ({cause}). {by_hand}") from None

@@ -19,7 +19,7 @@ def main(
     overrides: str = "",
 ) -> None:
     """Train CONFIG on CORPUS, and leave model-best and model-last in OUTPUT."""
-    settings = corpus_paths(corpus) | user_overrides(encoder, overrides)
+    settings = corpus_paths(corpus) | user_overrides(config, encoder, overrides)
     use_gpu(gpu_id)  # spaCy's own check ends in a traceback.
     train(config, output, use_gpu=gpu_id, overrides=settings)
 

@@ -16,7 +16,7 @@ from ..corpora import CORPORA
 from ..overrides import user_overrides
 from ..sampling import count_mentions, is_drawn
 from ..script import run
-from .runs import Run, run_all
+from .runs import CONFIG, Run, run_all
 from .tables import write_table
 
 SUBSET = Path("corpus/fewnerd-subset")
@@ -46,7 +46,7 @@ def main(
     overrides: str = "",
 ) -> None:
     """Write metrics/ablations.json and .md: dev scores, with their spread over the seeds."""
-    settings = RECIPE | user_overrides(encoder, overrides)
+    settings = RECIPE | user_overrides(CONFIG, encoder, overrides)
     counts = write_subset(assets)
     grid = list(product(MODELS, SEEDS))
     runs = [

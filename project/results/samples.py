@@ -13,7 +13,7 @@ from ..convert import convert
 from ..corpora import CORPORA
 from ..overrides import user_overrides
 from ..script import run
-from .runs import Run, run_all
+from .runs import CONFIG, Run, run_all
 from .tables import write_table
 
 TITLES = {"figer": "FIGER", "ontonotes": "OntoNotes"}
@@ -30,7 +30,7 @@ def main(
     overrides: str = "",
 ) -> None:
     """Write metrics/samples.json and .md, choosing each corpus's learning rate on its dev set."""
-    settings = {"recipe.epochs": EPOCHS} | user_overrides(encoder, overrides)
+    settings = {"recipe.epochs": EPOCHS} | user_overrides(CONFIG, encoder, overrides)
     rates = [settings["recipe.learn_rate"]] if "recipe.learn_rate" in settings else LEARN_RATES
     folders = {name: Path("corpus", f"{name}-sample") for name in TITLES}
     results: dict[str, Any] = {}

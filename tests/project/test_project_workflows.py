@@ -1,0 +1,136 @@
+"""project.yml's commands, with a tiny encoder and a step or two."""
+
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+import weasel.cli.run
+from weasel.util import split_command
+
+from project.corpora import PROJECT
+from project.overrides import user_overrides
+from project.results import ablations
+from project.results.runs import CONFIG
+from spacy_fet.errors import FetError
+
+QUICK = "recipe.epochs=0 training.max_steps.minimum=2 training.max_steps.multiple_of=1"
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
+
+
+@pytest.fixture
+def assets(tmp_path):
+    """Few-NERD, FIGER and OntoNotes as samples of made-up sentences."""
+    folder = tmp_path / "Ada's assets"
+    for name in ("fewnerd", "figer", "ontonotes"):
+        (folder / name).mkdir(parents=True)
+    for name in ("train_complete", "train_partial", "dev", "test"):
+        text = "Messi\tperson-athlete\nleft\tO\nOslo\tlocation-GPE\n\n"
+        (folder / f"fewnerd/{name}.txt").write_text(text)
+    rows = [
+        {
+            "left_context_token": ["in"],
+            "mention_span": f"Town{i}",
+            "right_context_token": ["."],
+            "y_str": ["/location/geography" if i % 2 else "/location/geograpy"],
+        }
+        for i in range(40)
+    ]
+    for name in ("train_sample.choi.jsonl", "train_sample.ren.jsonl", "test.json"):
+        srsly.write_jsonl(folder / "figer" / name, rows)
+    for name in ("train_sample.choi.jsonl", "g_dev.json", "g_test.json"):
+        srsly.write_jsonl(folder / "ontonotes" / name, rows)
+    return folder
+
+
+@pytest.fixture
+def run(tmp_path, assets, tiny_bert, monkeypatch):
+    """Run a workflow in a clone, and list the scripts that Weasel did not skip."""
+    clone = tmp_path / "a clone"
+    shutil.copytree(PROJECT / "configs", clone / "project/configs")
+    shutil.copy(PROJECT.parent / "project.yml", clone)
+    monkeypatch.chdir(clone)
+    ran = []
+
+    # In this process, since a new one spends seconds on its imports.
+    def run_commands(commands, **_):
+        for _python, _m, module, *arguments in map(split_command, commands):
+            monkeypatch.setattr(sys, "argv", [module, *arguments])
+            with pytest.raises(SystemExit, match=r"^0$"):
+                runpy.run_module(module, run_name="__main__")
+            ran.append(module.removeprefix("project."))
+
+    def run_workflow(name, **variables):
+        ran.clear()
+        variables = {"assets": assets, "encoder": tiny_bert, "overrides": QUICK} | variables
+        overrides = {f"vars.{key}": str(value) for key, value in variables.items()}
+        weasel.cli.run.project_run(clone, name, overrides=overrides)
+        return list(ran)
+
+    monkeypatch.setattr(weasel.cli.run, "run_commands", run_commands)
+    return run_workflow
+
+
+def test_the_demo(run):
+    run("train")
+    assert "/person/athlete" in spacy.load("training/demo/model-best").pipeline[0][1].labels
+    assert srsly.read_json("metrics/demo.json")["dev"]["mentions"] > 100
+
+
+def test_steps_are_skipped_only_while_nothing_changes(run, assets):
+    def steps(**variables):
+        return run("train", dataset="fewnerd", config="paper", **variables)
+
+    assert steps() == ["convert", "train", "evaluate"]
+    assert set(srsly.read_json("metrics/fewnerd.json")) == {"dev", "test"}
+    assert steps() == ["convert"]
+    (assets / "fewnerd/train_partial.txt").write_text("Nokia\torganization-company\nsells\tO\n")
+    assert steps() == ["convert", "train", "evaluate"]
+    config = Path("project/configs/paper.cfg")
+    config.write_text(config.read_text().replace("seed = 0", "seed = 1"))
+    assert steps() == ["convert", "train", "evaluate"]
+    assert steps(overrides=f"{QUICK} system.seed=2") == ["convert", "train", "evaluate"]
+
+
+def test_samples_chooses_on_dev(run):
+    run("samples")
+    for result in srsly.read_json("metrics/samples.json")["corpora"].values():
+        dev = [r["dev"]["acc"] + r["dev"]["macro_f"] for r in result["runs"]]
+        assert len(dev) == 3
+        assert result["chosen"] == result["runs"][dev.index(max(dev))]
+    assert "| OntoNotes | 40 | 40 |" in Path("metrics/samples.md").read_text()
+    labels = srsly.read_json("corpus/ontonotes-sample/train/labels.json")
+    assert labels["types"] == ["/location", "/location/geography"]
+
+
+def test_ablations_train_six_different_models(run, monkeypatch):
+    models = []
+
+    def note(nlp, **_):
+        model = nlp.pipeline[0][1].model
+        shape, encoder = model.head.shape, model.encoder.layers[0].transformer
+        assert shape.mention_attention == shape.context_attention
+        parts = encoder.config.num_hidden_layers, shape.latent_rank, shape.mention_attention
+        models.append((*map(bool, parts), nlp.config.interpolate()["training"]["seed"]))
+
+    monkeypatch.setattr("project.results.runs.train", note)
+    run("ablations")
+    # Contextual vectors, latent types, attention.
+    rows = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 1, 1), (1, 1, 1)]
+    assert models == [(*row, seed) for row in rows for seed in ablations.SEEDS]
+    assert Path("metrics/ablations.md").read_text("utf-8").count("±") == 3 * len(rows)
+
+
+def test_both_configs_have_the_same_recipe_keys():
+    paper, recommended = map(spacy.util.load_config, [CONFIG, CONFIG.with_stem("recommended")])
+    assert paper["recipe"].keys() == recommended["recipe"].keys()
+
+
+@pytest.mark.parametrize("overrides", ["epochs=3", "recipe.epochs", "recipe.epoch=3"])
+def test_a_mistaken_override(overrides):
+    with pytest.raises(FetError, match=r"recipe\.epochs"):
+        user_overrides(CONFIG, "", overrides)

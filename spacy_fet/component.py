@@ -84,6 +84,11 @@ class FineGrainedTyper(TrainablePipe):
         if model.preset is not None:
             self.from_disk(model.preset)
 
+    def __setstate__(self, state: Any) -> None:
+        # A pickled pipeline may wake in a process that has never built a typer.
+        super().__setstate__(state)
+        extensions.register(self.extension)
+
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(with_parents([*self.taxonomy.types, *self._added_labels]))
@@ -123,9 +128,9 @@ class FineGrainedTyper(TrainablePipe):
         for span, (prediction, window, target, attention) in typed:
             if prediction.types and window and target and attention is not None:
                 weights = list(zip(window.tokens, attention.tolist(), strict=False))
-                mention = weights[target.start : target.end]
-                context = weights[: target.start] + weights[target.end :]
-                explanations.append(Explanation(span, prediction, dict(mention), dict(context)))
+                mention = _by_token(weights[target.start : target.end])
+                context = _by_token(weights[: target.start] + weights[target.end :])
+                explanations.append(Explanation(span, prediction, mention, context))
         return explanations
 
     def type_gold(self, examples: Iterable[Example]) -> list[list[tuple[Mention, Prediction]]]:
@@ -133,7 +138,7 @@ class FineGrainedTyper(TrainablePipe):
         examples = list(examples)
         mentions = [aligned_mentions(example, self._gold_key) for example in examples]
         docs = [example.predicted for example in examples]
-        readings = iter(self._read(docs, _offsets(mentions)))
+        readings = iter(self._read(docs, _offsets(mentions), recurs=True))
         return [[(gold, next(readings).prediction) for gold in golds] for golds in mentions]
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -179,7 +184,11 @@ class FineGrainedTyper(TrainablePipe):
             counts[i] += count * (i == j)
         bias = self._objective.prior_logits(counts / (label_data["n_mentions"] + 2))
         docs = [example.predicted for example in islice(get_examples(), 10) if len(example)]
-        self.model.start(docs or [Doc(self.vocab, words=["a"])], label_data, bias)
+        try:
+            self.model.start(docs or [Doc(self.vocab, words=["a"])], label_data, bias)
+        except Exception:
+            self._set_cfg({})  # No head fits these types.
+            raise
 
     def update(
         self,
@@ -294,13 +303,15 @@ class FineGrainedTyper(TrainablePipe):
         trusted = allowed is None or reading.prediction.best in allowed
         return reading if trusted else Reading(no_prediction())
 
-    def _read(self, docs: Sequence[Doc], mentions: Sequence[Sequence[Offsets]]) -> list[Reading]:
+    def _read(
+        self, docs: Sequence[Doc], mentions: Sequence[Sequence[Offsets]], *, recurs: bool = False
+    ) -> list[Reading]:
         """One reading for each mention, in order."""
         self._require_weights()
         if docs:
             check_language(self.cfg.get("lang"), docs[0])
         readings = [Reading(no_prediction()) for offsets in mentions for _ in offsets]
-        batch = self.model.plan(docs, mentions)
+        batch = self.model.plan(docs, mentions)._replace(recurs=recurs)
         if not batch.windows:
             return readings
         logits, attention = self.model.read(batch, self.n_threads)
@@ -320,6 +331,14 @@ class FineGrainedTyper(TrainablePipe):
         for (window, target), prediction, row in zip(targets, predictions, attention, strict=True):
             readings[target.number] = Reading(prediction, window, target, row)
         return readings
+
+
+def _by_token(weights: Iterable[tuple[int, float]]) -> dict[int, float]:
+    """A merged token gets the weights of all its words."""
+    totals: dict[int, float] = {}
+    for token, weight in weights:
+        totals[token] = totals.get(token, 0.0) + weight
+    return totals
 
 
 def _offsets(groups: Sequence[Sequence[Span | Mention]]) -> list[list[Offsets]]:

@@ -22,22 +22,23 @@ TREEBANK_ESCAPES = {
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _SENTENCE_END = re.compile(r"[.!?。！？؟।]+")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_POSSESSIVE = re.compile(r"(?<=\w)(?='[sS]$)")
 _CLOSERS = {"”", "’", "''", ")", "」"}
 
 
-def clean_word(text: str) -> str:
-    """A token without its typography. Empty if there is nothing to read."""
+def clean_words(text: str) -> tuple[str, ...]:
+    """A token without its typography: no word if it is blank, and several if it was merged."""
     return _clean(text[:MAX_WORD_LENGTH])
 
 
 @lru_cache(maxsize=2**16)
-def _clean(text: str) -> str:
+def _clean(text: str) -> tuple[str, ...]:
     text = " ".join(TREEBANK_ESCAPES.get(text, text).translate(_STRAIGHT_QUOTES).split())
     # Category C holds zero-width spaces, soft hyphens and control characters.
     visible = [char for char in text if unicodedata.category(char) not in ("Cc", "Cf")]
     if all(unicodedata.category(char)[0] in "MZ" for char in visible):
-        return ""
-    return unicodedata.normalize("NFC", "".join(visible)).strip()
+        return ()
+    return tuple(_POSSESSIVE.sub(" ", unicodedata.normalize("NFC", "".join(visible))).split())
 
 
 def bare_name(words: Sequence[str], start: int, end: int) -> tuple[int, int]:

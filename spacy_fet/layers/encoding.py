@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -24,6 +25,7 @@ NO_UPSTREAM = (
 class Batch(NamedTuple):
     docs: Sequence[Doc]
     windows: Sequence[Window]
+    recurs: bool = False  # Whether it will be predicted again, as development data is.
 
 
 def listeners(encoder: Model) -> list[Model]:
@@ -51,8 +53,9 @@ def encode_whole_docs(encoder: Model, batch: Batch, is_train: bool) -> Encoded:
         for i, windows in groupby(batch.windows, key=lambda window: window.doc)
     }
     wanted = range(len(batch.docs)) if is_train else list(tokens)
-    if listeners(encoder) and not is_train and not all(_is_encoded(batch.docs[i]) for i in wanted):
-        raise FetError(NO_UPSTREAM)
+    for listener in listeners(encoder):
+        if not is_train and not all(_is_encoded(batch.docs[i], listener) for i in wanted):
+            raise FetError(NO_UPSTREAM)
     outputs, backprop_encoder = encoder([batch.docs[i] for i in wanted], is_train)
     arrays = dict(zip(wanted, outputs, strict=True))
 
@@ -90,8 +93,10 @@ class VectorCache:
         return encoder.ops.xp.concatenate([fresh.get(key, self._vectors.get(key)) for key in keys])
 
 
-def _is_encoded(doc: Doc) -> bool:
-    return doc.tensor.size > 0 or (Doc.has_extension("trf_data") and doc._.trf_data is not None)
+def _is_encoded(doc: Doc, listener: Model) -> bool:
+    if isinstance(listener, Tok2VecListener):
+        return doc.tensor.size > 0
+    return Doc.has_extension("trf_data") and doc._.trf_data is not None
 
 
 def _split(array: Floats2d, lengths: Sequence[int]) -> list[Floats2d]:

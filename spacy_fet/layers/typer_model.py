@@ -86,7 +86,7 @@ class TyperModel(Model[Batch, Floats2d]):
             vectors, backprop = encode_whole_docs(self.encoder, batch, is_train)
             # The last listener's call is what sends the others' gradients upstream.
             return vectors, lambda d_vectors: backprop(d_vectors * 0 if frozen else d_vectors)
-        if self._cache is not None:
+        if self._cache is not None and (is_train or batch.recurs):
             vectors, backprop = self._cache.encode(self.encoder, batch), _no_backprop
         else:
             vectors, backprop = encode_windows(self.encoder, batch, is_train and not frozen)
@@ -98,7 +98,7 @@ class TyperModel(Model[Batch, Floats2d]):
             parts = self.int8.predict(batch.windows, thread_count(n_threads))
         else:
             with torch_threads(n_threads), torch.no_grad():
-                parts = [self._read_float(Batch(batch.docs, chunk)) for chunk in self._cut(batch)]
+                parts = [self._read_float(batch._replace(windows=w)) for w in self._cut(batch)]
         attention = [row for _, rows in parts for row in rows]
         return np.concatenate([logits for logits, _ in parts]), attention
 
@@ -187,7 +187,9 @@ class TyperModel(Model[Batch, Floats2d]):
                 raise FetError(f"The encoder cannot read a window of {self.settings.window}.")
         if isinstance(self.encoder, WindowTransformer):
             return config.hidden_size
-        self.encoder.initialize(X=docs)
+        # A trained CNN would start again from random weights.
+        if self.head is None:
+            self.encoder.initialize(X=docs)
         return self.encoder.predict([Doc(docs[0].vocab, words=["a"])])[0].shape[1]
 
     def _read_float(self, batch: Batch) -> list[np.ndarray]:

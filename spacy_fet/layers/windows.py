@@ -2,14 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from ..words import bare_name, clean_word, sentence_starts
+from ..words import bare_name, clean_words, sentence_starts
 
 Offsets = tuple[int, int]
 
@@ -24,7 +24,7 @@ class Target(NamedTuple):
 
 class Window(NamedTuple):
     doc: int  # The Doc's place in its batch.
-    tokens: Sequence[int]  # Each word's place in the Doc. Blank tokens are left out.
+    tokens: Sequence[int]  # Each word's token in the Doc. A token may have no word, or several.
     words: Sequence[str]
     targets: Sequence[Target]
 
@@ -43,9 +43,9 @@ def plan_windows(
         if not offsets:
             continue
         texts = [token.text for token in doc]
-        cleaned = list(map(clean_word, texts))
-        tokens = [t for t, word in enumerate(cleaned) if word]
-        words = list(filter(None, cleaned))
+        cleaned = list(map(clean_words, texts))
+        tokens = [t for t, parts in enumerate(cleaned) for _ in parts]
+        words = list(chain.from_iterable(cleaned))
         targets = []
         for number, (start, end) in enumerate(offsets, n_seen):
             start, end = bisect_left(tokens, start), bisect_left(tokens, end)

@@ -52,6 +52,9 @@ CNN = {
     "subword_features": False,
     "pretrained_vectors": None,
 }
+CNN_LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": WIDTH}
+LISTENERS = ["transformer listener", "cnn listener"]
+ENCODERS = ["windows", "transformer", "cnn", *LISTENERS]
 
 
 def save_encoder(folder, model_type="bert", dtype=torch.float32, **settings):
@@ -160,3 +163,38 @@ def predict(nlp, lines=SENTENCES):
 
 def accuracy(nlp, lines=SENTENCES):
     return nlp.evaluate(examples(nlp, lines))["fine_types_acc"]
+
+
+def assert_same(found, expected, tolerance=2e-4):
+    """The same types, and scores equal to rounding."""
+    assert [p.types for p in found] == [p.types for p in expected] != []
+    for one, other in zip(found, expected, strict=True):
+        assert all(abs(one.scores[path] - other.scores[path]) <= tolerance for path in one.types)
+
+
+def reloaded(nlp, folder, **options):
+    nlp.to_disk(folder)
+    return spacy.load(folder, **options)
+
+
+def with_encoder(kind, folder, **settings):
+    """A blank pipeline whose typer has one of the `ENCODERS`, after the component that it needs."""
+    spans = {"@span_getters": "spacy-transformers.strided_spans.v1", "window": 64, "stride": 48}
+    checkpoint = {"name": str(folder), "get_spans": spans}
+    pooling = {"pooling": {"@layers": "reduce_mean.v1"}}
+    nlp = spacy.blank("en")
+    if kind == "transformer listener":
+        model = {"@architectures": "spacy-transformers.TransformerModel.v3", **checkpoint}
+        nlp.add_pipe("transformer", config={"model": model})
+        encoder = {"@architectures": "spacy-transformers.TransformerListener.v1", **pooling}
+    elif kind == "cnn listener":
+        nlp.add_pipe("tok2vec", config={"model": CNN})
+        encoder = CNN_LISTENER
+    elif kind == "transformer":
+        encoder = {"@architectures": "spacy-transformers.Tok2VecTransformer.v3"}
+        encoder |= {"tokenizer_config": {}, "transformer_config": {}}
+        encoder |= checkpoint | pooling
+    else:
+        encoder = {"cnn": CNN, "windows": window_transformer(folder)}[kind]
+    nlp.add_pipe(TYPER, config=typer_config(encoder, **settings))
+    return nlp

@@ -1,0 +1,157 @@
+"""Awkward texts. `any_nlp` tests hold for every model, `trained_nlp` ones need known types."""
+
+import math
+
+import pytest
+import spacy
+import tiny
+from spacy.tokens import Doc, Span
+from tiny import TYPER, marked, predict, predictions
+
+from spacy_fet.decoding import no_prediction
+from spacy_fet.layers.pieces import Pieces
+
+CLEAN = tiny.SENTENCES[0]
+BARE = ["", " \n\t ", "Nothing to see here."]
+
+
+def best(nlp, line):
+    return [prediction.best for prediction in predict(nlp, [line])]
+
+
+def is_typed(prediction):
+    return bool(prediction.types) and all(map(math.isfinite, prediction.scores.values()))
+
+
+@pytest.mark.parametrize("bare", BARE)
+def test_texts_without_entities_leave_their_neighbours_alone(any_nlp, bare):
+    assert predict(any_nlp, [bare]) == predict(any_nlp, []) == []
+    expected = predict(any_nlp, [CLEAN, CLEAN])
+    assert predict(any_nlp, [bare, CLEAN, bare, CLEAN, bare]) == expected
+
+
+def test_training_on_texts_without_entities(any_folder):
+    nlp = spacy.load(any_folder)
+    line = f"[Oslo]({nlp.get_pipe(TYPER).labels[-1]}) is near."
+    before = predict(nlp)
+    for bare in BARE:
+        assert predict(tiny.update(nlp, [bare])) == before
+    losses = {}
+    tiny.update(nlp, [BARE[0], line, BARE[1], line, BARE[2]], losses=losses)
+    assert 0 < losses[TYPER] < math.inf
+    assert all(math.isfinite(score) for p in predict(nlp) for score in p.scores.values())
+
+
+def test_the_whole_text_is_the_entity(any_nlp):
+    [explanation] = any_nlp.get_pipe(TYPER).explain(marked(any_nlp, "[Oslo]"))
+    assert is_typed(explanation.prediction)
+    assert explanation.mention_attention == {0: pytest.approx(1)}
+    assert explanation.context_attention == {}
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["https://example.org/" + "x1/" * 1660, "qzxjqzxjqz " * 200],
+    ids=["address", "rare words"],
+)
+def test_an_entity_after_very_many_pieces_is_read_whole(any_nlp, before):
+    doc = marked(any_nlp, f"{before} [Toni Morrison] wrote a novel")
+    [explanation] = any_nlp.get_pipe(TYPER).explain(doc)
+    assert list(explanation.mention_attention) == [token.i for token in doc.ents[0]]
+    assert explanation.prediction.types[0] == predict(any_nlp, tiny.SENTENCES[5:6])[0].types[0]
+
+
+@pytest.mark.parametrize("blank", ["\n", "\u200b", "\u00ad", "\u0301"])
+def test_an_entity_with_nothing_to_read(any_nlp, blank):
+    alone = Doc(any_nlp.vocab, words=[blank], ents=["B-NAME"])
+    beside = Doc(any_nlp.vocab, words=["In", blank, "Oslo"], ents=["O", "B-NAME", "B-NAME"])
+    assert predictions(any_nlp(alone)) == [no_prediction()]
+    empty, oslo = predictions(any_nlp(beside))
+    assert empty == no_prediction()
+    assert [oslo] == predict(any_nlp, ["In [Oslo]"])
+
+
+@pytest.mark.parametrize(
+    ("odd", "plain"),
+    [
+        ("[Lionel\nMessi] scored\ntwice.", "[Lionel Messi] scored twice."),
+        ("[Lio\u00adnel Mes\u200bsi] scored.", "[Lionel Messi] scored."),
+        ("[Pele\u0301] scored.", "[Pelé] scored."),
+        ("“[Nokia] won’t sell”", '"[Nokia] won\'t sell"'),
+        ("It exports to [the United States].", "It exports to the [United States]."),
+        ("[Nokia's] phones sell.", "[Nokia]'s phones sell."),
+        ("[Nokia’s] phones sell.", "[Nokia]'s phones sell."),
+        ("[Siemens'] trains sell.", "[Siemens]' trains sell."),
+    ],
+)
+def test_typography_and_boundaries_change_nothing(any_nlp, odd, plain):
+    assert predict(any_nlp, [odd]) == predict(any_nlp, [plain])
+
+
+def test_treebank_escapes_read_as_what_they_stand_for(any_nlp):
+    doc = Doc(any_nlp.vocab, words=["-LRB-", "``", "Nokia", "''", "-RRB-"])
+    doc.ents = [Span(doc, 2, 3, "NAME")]
+    assert predictions(any_nlp(doc)) == predict(any_nlp, ['("[Nokia]")'])
+
+
+@pytest.mark.parametrize("change", [str.lower, str.upper])
+def test_case_changes_nothing_for_an_uncased_encoder(any_nlp, change):
+    lines = [change(line) for line in tiny.SENTENCES]
+    assert predict(any_nlp, lines) == predict(any_nlp)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[Lionel 🐐 Messi] scored.",
+        "She left for [Oslo. Norway] was cold.",
+        "They met [" + "Lionel Messi " * 400 + "] there.",
+    ],
+    ids=["emoji", "across sentences", "overlong"],
+)
+def test_odd_mentions_are_typed(any_nlp, line):
+    [prediction] = predict(any_nlp, [line])
+    assert is_typed(prediction)
+
+
+def test_a_huge_text_with_no_punctuation(trained_nlp, monkeypatch):
+    sizes, encode = [], Pieces.encode
+
+    def counting(self, sentences):
+        batch = encode(self, sentences)
+        sizes.append(batch[0].size)
+        return batch
+
+    monkeypatch.setattr(Pieces, "encode", counting)
+    words = ["Oslo", *("in", "the", "cup") * 6, "in"] * 5000
+    doc = Doc(trained_nlp.vocab, words=words)
+    doc.ents = [Span(doc, i, i + 1, "NAME") for i in range(0, len(doc), 20)]
+    assert sum(map(is_typed, predictions(trained_nlp(doc)))) == 5000
+    assert len(doc) <= sum(sizes) <= 1.5 * len(doc)
+    assert max(sizes) < 10_000
+
+
+def test_a_short_name_keeps_the_full_names_type(trained_nlp):
+    full, short = "[Lionel Messi] scored twice.", "[Messi] declined to comment."
+    assert best(trained_nlp, f"{full} {short}") == ["/person/athlete"] * 2
+    assert best(trained_nlp, f"{short} {full}")[0] == "/person"
+    assert predict(trained_nlp, [full, short])[1].best == "/person"
+
+
+def test_a_short_name_whose_sentence_says_otherwise(trained_nlp):
+    line = "[Lionel Messi Norway] scored twice. [Norway] exports fish."
+    assert best(trained_nlp, line) == ["/person/athlete", "/location/country"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"), [("Tuesday", "DATE"), ("$4 million", "MONEY"), ("third", "ORDINAL")]
+)
+def test_values_get_no_forced_guess(any_nlp, text, label):
+    doc = any_nlp(marked(any_nlp, f"It was [{text}] then.", label))
+    assert predictions(doc) == [no_prediction()]
+
+
+@pytest.mark.parametrize("line", ["On [Tuesday](/time/day).", "Am [3.5.2021](/zeitpunkt) kam er."])
+def test_a_typer_with_types_for_dates_types_them(line):
+    nlp = tiny.train(tiny.blank_typer(tiny.CNN), [line, CLEAN], steps=1)
+    assert nlp(marked(nlp, line, "DATE")).ents[0]._.fine_types

@@ -1,0 +1,96 @@
+"""What is saved, what is refused, and which weights are in use."""
+
+import json
+import shutil
+
+import pytest
+import spacy
+import tiny
+from thinc.api import Adam
+from tiny import TYPER, assert_same, predict
+
+from spacy_fet.errors import FetError
+
+
+@pytest.fixture
+def saved(trained_folder, tmp_path):
+    return shutil.copytree(trained_folder, tmp_path / "copy")
+
+
+def files_in(folder):
+    return {path.name for path in (folder / TYPER).iterdir()}
+
+
+def test_bytes_replace_the_ready_weights(trained_nlp):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(TYPER).from_bytes(trained_nlp.get_pipe(TYPER).to_bytes())
+    assert predict(nlp) == predict(trained_nlp)
+
+
+def test_a_truncated_file_is_named(saved):
+    for path in (saved / TYPER).iterdir():
+        data = path.read_bytes()
+        path.write_bytes(data[: len(data) // 2])
+        with pytest.raises(FetError, match="truncated") as error:
+            spacy.load(saved)
+        assert str(path) in str(error.value)
+        path.write_bytes(data)
+
+
+def test_truncated_bytes(trained_nlp):
+    typer = trained_nlp.get_pipe(TYPER)
+    with pytest.raises(FetError, match="truncated"):
+        typer.from_bytes(typer.to_bytes()[:-100])
+
+
+def test_a_later_format_version(saved):
+    path = saved / TYPER / "cfg.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    with pytest.raises(FetError, match=r"cfg\.json has format version 99.*Upgrade"):
+        spacy.load(saved)
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "cfg.json"])
+def test_a_saved_pipeline_never_falls_back_to_the_ready_weights(ready_folder, tmp_path, name):
+    shutil.copytree(ready_folder, tmp_path / "copy", ignore=shutil.ignore_patterns(name))
+    with pytest.raises(FileNotFoundError, match=name):
+        spacy.load(tmp_path / "copy")
+
+
+def test_initialize_without_gold_types_keeps_the_weights(any_folder):
+    nlp = spacy.load(any_folder)
+    before = predict(nlp)
+    nlp.initialize()
+    assert predict(nlp) == before
+
+
+def test_the_ready_model_takes_new_types(ready_folder, tmp_path):
+    nlp = tiny.train(spacy.load(ready_folder), ["[Oslo](/x) and [Ada](/y)"], steps=1)
+    loaded = tiny.reloaded(nlp, tmp_path)
+    assert loaded.get_pipe(TYPER).labels == ("/x", "/y")
+    assert_same(predict(loaded), predict(nlp))
+
+
+def test_an_update_drops_the_int8_weights(int8_folder, tmp_path):
+    folder = shutil.copytree(int8_folder, tmp_path / "copy")
+    nlp = spacy.load(folder)
+    lines = ["[Norway](/person/author) exports fish."]
+    assert tiny.accuracy(nlp, lines) == 0
+    assert tiny.accuracy(tiny.update(nlp, lines, steps=20), lines) == 1
+    assert_same(predict(tiny.reloaded(nlp, folder)), predict(nlp))
+    assert files_in(folder) == {"cfg.json", "model"}
+
+
+def test_training_resumes_from_the_int8_weights(int8_folder):
+    nlp = spacy.load(int8_folder)
+    before = predict(nlp)
+    nlp.update(tiny.examples(nlp), sgd=Adam(0.0))
+    assert nlp.get_pipe(TYPER).model.int8 is None
+    assert_same(predict(nlp), before, tolerance=0.02)
+
+
+def test_int8_weights_need_the_window_encoder(int8_folder):
+    typer = tiny.train(tiny.blank_typer(tiny.CNN), steps=0).get_pipe(TYPER)
+    with pytest.raises(FetError, match="WindowTransformer"):
+        typer.from_disk(int8_folder / TYPER)
+    assert typer.labels == ()

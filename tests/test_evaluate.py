@@ -1,0 +1,79 @@
+import json
+
+import pytest
+import spacy
+import tiny
+from typer.testing import CliRunner
+
+from spacy_fet.cli import app
+from spacy_fet.errors import FetError
+from spacy_fet.evaluation import evaluate
+
+UNKNOWN = "/location/<b>:smile:\x1b[1m[red]"
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Two mentions that the tiny typer gets right, and one of a type that it lacks."""
+    rows = [
+        (tiny.TEXTS[0], 0, 12, "/person/athlete"),
+        (tiny.TEXTS[2], 0, 6, "/person/athlete"),
+        (tiny.TEXTS[4], 0, 6, UNKNOWN),
+    ]
+    lines = (
+        json.dumps({"text": text, "spans": [{"start": start, "end": end, "label": label}]})
+        for text, start, end, label in rows
+    )
+    path = tmp_path / "test.jsonl"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def run(*arguments):
+    arguments = ["evaluate", *map(str, arguments)]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False).output
+
+
+def test_an_unknown_gold_type_is_missed_and_reported(data, trained_folder):
+    report = evaluate(data, trained_folder).report()
+    assert (report["mentions"], report["acc"]) == (3, pytest.approx(2 / 3))
+    assert report["unknown_types"] == {UNKNOWN: 1}
+    assert report["per_type"][UNKNOWN] == {"p": 0, "r": 0, "f": 0, "gold": 1}
+    assert [row["acc"] for row in report["per_depth"].values()] == [1, report["acc"]]
+    assert report["confusions"] == [
+        {"gold": (UNKNOWN,), "predicted": ("/location/country",), "count": 1}
+    ]
+
+
+def test_the_ready_model_is_the_default(data, ready_folder):
+    assert evaluate(data).outcomes == evaluate(data, ready_folder).outcomes
+
+
+@pytest.mark.parametrize("kind", tiny.LISTENERS)
+def test_a_listeners_upstream_is_run(kind, tiny_bert, labelled_file):
+    nlp = tiny.train(tiny.with_encoder(kind, tiny_bert), steps=5)
+    assert evaluate(labelled_file, nlp).scores()["acc"] == tiny.accuracy(nlp) > 0
+
+
+def test_the_command_prints_markup_as_text_and_writes_files(data, float_folder, tmp_path):
+    scores, errors = tmp_path / "new" / "scores.json", tmp_path / "errors.jsonl"
+    printed = run(data, "--model", float_folder, "--output", scores, "--errors", errors)
+    assert "66.7" in printed
+    assert r"/location/<b>:smile:\x1b[1m[red]" in printed.partition("Unknown to the model")[2]
+    assert json.loads(scores.read_text())["unknown_types"] == {UNKNOWN: 1}
+    error = json.loads(errors.read_text())
+    assert (error["mention"], error["predicted"]) == ("Norway", ["/location", "/location/country"])
+
+
+def test_the_data_is_never_overwritten(data):
+    before = data.read_bytes()
+    with pytest.raises(FetError, match="named twice"):
+        run(data, "--errors", data)
+    assert data.read_bytes() == before
+
+
+def test_a_model_that_is_not_a_typer(data, tmp_path):
+    with pytest.raises(FetError, match="neither"):
+        evaluate(data, tmp_path)
+    with pytest.raises(FetError, match="has no fine_grained_typer"):
+        evaluate(data, spacy.blank("en"))

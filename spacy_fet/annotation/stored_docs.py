@@ -31,7 +31,7 @@ class StoredDoc(NamedTuple):
 
 def take_apart(doc_bin: DocBin) -> Iterator[StoredDoc]:
     """Each Doc's entries, with only the strings that it uses."""
-    strings = StringStore(doc_bin.strings)
+    strings = dict(zip(map(StringStore().add, doc_bin.strings), doc_bin.strings, strict=True))
     for entries in zip(*(getattr(doc_bin, column) for column in _COLUMNS), strict=True):
         stored = StoredDoc(doc_bin.attrs, set(), *entries)
         hashes = {*stored.tokens.ravel().tolist(), *_possible_hashes(stored.span_groups)}

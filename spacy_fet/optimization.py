@@ -1,8 +1,11 @@
 """The int8 form of a trained typer."""
 
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from spacy.language import Language
 
 from . import storage
@@ -14,6 +17,8 @@ from .layers.int8_export import export
 from .layers.window_transformer import WindowTransformer, find_transformer, pieces_of
 from .outputs import check_pipeline_folder, staged_folder
 from .pipelines import find_typer, load_pipeline, upstream_of
+
+N_SAMPLES = 32
 
 
 class Comparison(NamedTuple):
@@ -49,7 +54,7 @@ def optimize(
     before = _measure(nlp, records)
     if not before.scores()["acc"]:
         raise FetError(f"The typer gets nothing in {data} right, so no loss could be measured.")
-    quantize(nlp)
+    quantize(nlp, records)
     comparison = Comparison(before, _measure(nlp, records))
     if comparison.points_lost > tolerance:
         raise FetError(
@@ -62,15 +67,23 @@ def optimize(
     return comparison
 
 
-def quantize(nlp: Language) -> None:
-    """Put the pipeline's typer on the int8 path, with a transformer of its own."""
+def quantize(nlp: Language, records: Iterable[Record]) -> None:
+    """Put the pipeline's typer on the int8 path, with a transformer of its own.
+
+    The first records show which of the transformer's activations are outliers.
+    """
     typer = find_typer(nlp)
     upstream = upstream_of(nlp, typer)
     owner: Any = nlp.get_pipe(upstream[0]) if upstream else typer
     source = find_transformer(owner.model)
     if source is None:
         raise FetError("Only a typer on a transformer has an int8 form. A CNN is fast as it is.")
-    network = export(source.transformer, typer.model.thaw(), pieces_of(source))
+    pieces, limit = pieces_of(source), typer.model.settings.window
+    samples = [
+        torch.as_tensor(pieces.encode([record.words[:limit]])[0, :, :limit])
+        for record in islice(records, N_SAMPLES)
+    ]
+    network = export(source.transformer, typer.model.thaw(), pieces, samples)
     if isinstance(typer.model.encoder, WindowTransformer):
         typer.model.from_files(network.files)
         return

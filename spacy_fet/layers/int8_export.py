@@ -3,7 +3,7 @@
 import copy
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -37,17 +37,23 @@ class _Network(nn.Module):
         return output.logits, output.attention
 
 
-def export(transformer: Any, head: TyperHead, pieces: Pieces) -> Int8Network:
-    """Quantize the transformer's matrices and word embeddings. The small head stays float."""
+def export(
+    transformer: Any, head: TyperHead, pieces: Pieces, samples: Sequence[Tensor]
+) -> Int8Network:
+    """Quantize the transformer's matrices and word embeddings. The small head stays float.
+
+    `samples` are the piece ids of a few typical sentences.
+    """
     config = transformer.config.to_dict() | {"_name_or_path": ""}
     transformer, head = copy.deepcopy(transformer).cpu(), copy.deepcopy(head).cpu()
+    transformer.pooler = None
+    peaks = _input_peaks(transformer.eval(), samples)
     AttentionInterface.register(_FUSED_ATTENTION, fused_attention)
     transformer.config._attn_implementation = _FUSED_ATTENTION
-    transformer.pooler = None
     transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings()))
     for name, module in list(transformer.named_modules()):
-        if isinstance(module, nn.Linear):
-            transformer.set_submodule(name, Int8Linear(module))
+        if module in peaks:
+            transformer.set_submodule(name, Int8Linear(module, peaks[module]))
 
     ids, owners = torch.as_tensor(pieces.encode([["a", "b", "c", "d", "e"]]))
     bounds = torch.tensor([[0, 0, 1, 5], [0, 1, 2, 5], [0, 2, 4, 5]])
@@ -91,6 +97,23 @@ def restore(network: Int8Network, dropouts: Dropouts) -> tuple[nn.Module, Any, T
     )
     backend = Tokenizer.from_str(network.pieces.tokenizer_json)
     return transformer, PreTrainedTokenizerFast(tokenizer_object=backend), head
+
+
+@torch.no_grad()
+def _input_peaks(transformer: nn.Module, samples: Sequence[Tensor]) -> dict[nn.Module, Tensor]:
+    """For each linear layer, the largest magnitude of each input feature."""
+    peaks: dict[nn.Module, Tensor] = {}
+
+    def record(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        peak = inputs[0].abs().flatten(end_dim=-2).amax(dim=0)
+        peaks[layer] = torch.maximum(peak, peaks.get(layer, peak))
+
+    for module in transformer.modules():
+        if isinstance(module, nn.Linear):
+            module.register_forward_pre_hook(record)
+    for pieces in samples:
+        transformer(input_ids=pieces)
+    return peaks
 
 
 @contextmanager

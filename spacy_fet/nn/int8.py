@@ -14,6 +14,7 @@ from torch import Tensor, nn
 # cannot saturate there.
 LINEAR_LIMIT = 63
 EMBEDDING_LIMIT = 127
+OUTLIER_RATIO = 6
 
 
 def _quantize(weight: Tensor, limit: int) -> tuple[Tensor, Tensor]:
@@ -23,17 +24,27 @@ def _quantize(weight: Tensor, limit: int) -> tuple[Tensor, Tensor]:
 
 
 class Int8Linear(nn.Module):
+    """A call's inputs share one scale, so a few huge features would drown the rest. Such features
+    are shrunk, and their weights grown to match. `peaks` has each feature's largest magnitude.
+    """
+
     weight: Tensor
     column_scale: Tensor
+    input_scale: Tensor | None
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, peaks: Tensor) -> None:
         super().__init__()
-        weight, scale = _quantize(linear.weight, LINEAR_LIMIT)
+        excess = (peaks / peaks.median().clamp(min=1e-6)).clamp(min=1)
+        smooth = bool(excess.max() > OUTLIER_RATIO)
+        self.register_buffer("input_scale", excess.rsqrt() if smooth else None)
+        weight, scale = _quantize(linear.weight * (excess.sqrt() if smooth else 1), LINEAR_LIMIT)
         self.register_buffer("weight", weight.T.contiguous())
         self.register_buffer("column_scale", scale)
         self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if self.input_scale is not None:
+            inputs = inputs * self.input_scale
         return torch.onnx.ops.symbolic(
             "com.microsoft::DynamicQuantizeMatMul",
             [inputs, self.weight, self.column_scale, None, self.bias],
@@ -92,7 +103,9 @@ def dequantize(saved: Mapping[str, Tensor], name: str) -> Tensor:
     """The float value of the parameter `name`, from the tensors of an exported graph."""
     layer = name.removesuffix(".weight")
     if f"{layer}.column_scale" in saved:
-        return (saved[name] * saved[f"{layer}.column_scale"]).T
+        return (saved[name] * saved[f"{layer}.column_scale"]).T * saved.get(
+            f"{layer}.input_scale", 1
+        )
     if f"{layer}.row_scale" in saved:
         return saved[name] * saved[f"{layer}.row_scale"]
     return saved[name]

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from spacy_fet.corpus import Record, Summary, read_records, write_corpus
+from spacy_fet.corpus import Record, Summary, count_mentions, read_records, write_corpus
 from spacy_fet.errors import FetError
 from spacy_fet.outputs import staged_folder
 from spacy_fet.terminal import stderr
 
 from .assets import corpus_files
 from .corpora import Corpus, get_corpus
-from .sampling import count_mentions, is_drawn
+from .sampling import is_drawn
 from .script import run, say
 
 # The paper holds out 100,000 of FIGER's mentions. A small corpus gives a tenth.

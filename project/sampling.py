@@ -1,15 +1,10 @@
 """Seeded samples of a corpus that is too large to hold."""
 
 import random
-from collections.abc import Iterable
 
 from spacy_fet.corpus import Record
 
 SEED = 0
-
-
-def count_mentions(records: Iterable[Record]) -> int:
-    return sum(len(record.mentions) for record in records)
 
 
 def is_drawn(record: Record, share: float) -> bool:

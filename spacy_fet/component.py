@@ -29,6 +29,7 @@ from .placement import Placement, check_language, check_upstream
 from .scoring import Scorer
 from .short_names import inherit_from_full_names
 from .taxonomy import Taxonomy, lineage, with_parents
+from .warm_start import mixing_matrix
 
 
 class Explanation(NamedTuple):
@@ -172,11 +173,14 @@ class FineGrainedTyper(TrainablePipe):
             )
         if nlp is not None and listeners(self.model):
             check_upstream(nlp, self.name)
-        start = "the encoder and attention that it held" if self.taxonomy.types else "its encoder"
-        logger.info("'%s' starts a fresh classifier on %s", self.name, start)
+        taxonomy, mixing = Taxonomy(label_data["types"]), None
+        if self.taxonomy.types and not listeners(self.model):
+            mixing = mixing_matrix(taxonomy, self.taxonomy, self.vocab, self._score_first_words)
+        start = "its encoder" if mixing is None else f"its weights for {len(self.taxonomy)} types"
+        logger.info("'%s' starts a fresh classifier from %s", self.name, start)
         single_path = self.model.settings.single_path
         if single_path is None:
-            single_path = has_single_paths(label_data, Taxonomy(label_data["types"]))
+            single_path = has_single_paths(label_data, taxonomy)
         lang = self.cfg.get("lang")
         self._set_cfg({"label_data": label_data, "single_path": single_path, "lang": lang})
         counts = np.ones(len(self.taxonomy))
@@ -185,7 +189,7 @@ class FineGrainedTyper(TrainablePipe):
         bias = self._objective.prior_logits(counts / (label_data["n_mentions"] + 2))
         docs = [example.predicted for example in islice(get_examples(), 10) if len(example)]
         try:
-            self.model.start(docs or [Doc(self.vocab, words=["a"])], label_data, bias)
+            self.model.start(docs or [Doc(self.vocab, words=["a"])], label_data, bias, mixing)
         except Exception:
             self._set_cfg({})  # No head fits these types.
             raise
@@ -273,6 +277,10 @@ class FineGrainedTyper(TrainablePipe):
             mentions = gold_mentions(example.reference, gold_key(example, self._gold_key))
             counter.add([token.text for token in example.reference], mentions)
         return counter.label_data()
+
+    def _score_first_words(self, docs: Sequence[Doc]) -> np.ndarray:
+        batch = self.model.plan(docs, [[(0, 1)]] * len(docs))
+        return self._objective.scores(self.model.read(batch, self.n_threads)[0])
 
     def _loss(self, logits: np.ndarray, gold: np.ndarray) -> tuple[float, np.ndarray]:
         """The mean loss over the mentions that have a known type, and its gradient."""

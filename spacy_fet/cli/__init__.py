@@ -6,6 +6,7 @@ import typer
 
 from ..errors import FetError
 from ..terminal import printable, stderr
+from .adapt import adapt
 from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
@@ -23,6 +24,7 @@ app.command("type")(type_command)
 app.command()(annotate)
 app.command()(convert)
 app.command()(evaluate)
+app.command()(adapt)
 app.command()(optimize)
 
 

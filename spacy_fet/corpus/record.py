@@ -24,6 +24,10 @@ class Record(NamedTuple):
     spaces: list[bool] | None = None
 
 
+def count_mentions(records: Iterable[Record]) -> int:
+    return sum(len(record.mentions) for record in records)
+
+
 def to_doc(vocab: Vocab, record: Record) -> Doc:
     """A Doc with one gold span for each mention and type. A mention's spans share an id."""
     doc = Doc(vocab, words=record.words, spaces=record.spaces)

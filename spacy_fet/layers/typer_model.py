@@ -102,8 +102,12 @@ class TyperModel(Model[Batch, Floats2d]):
         attention = [row for _, rows in parts for row in rows]
         return np.concatenate([logits for logits, _ in parts]), attention
 
-    def start(self, docs: Sequence[Doc], labels: LabelData, bias: np.ndarray) -> None:
-        """Build a head for these types. Encoder and attention weights already held are kept."""
+    def start(
+        self, docs: Sequence[Doc], labels: LabelData, bias: np.ndarray, mixing: np.ndarray | None
+    ) -> None:
+        """Build a head for these types. Encoder and attention weights already held are kept, and
+        `mixing` [types, earlier types] makes the new classifier's weights from the earlier one's.
+        """
         earlier = self.thaw() if self.int8 else self.head
         self.int8 = None
         width = self._start_encoder(docs)
@@ -125,8 +129,10 @@ class TyperModel(Model[Batch, Floats2d]):
                 n_mentions=labels["n_mentions"],
                 rank=shape.latent_rank,
             )
-        if earlier is not None:
+        if earlier is not None and mixing is not None:
             weights |= {k: v for k, v in earlier.state_dict().items() if "_attention." in k}
+            known = earlier.classifier.merged_weight().detach().cpu()
+            weights["classifier.direct.weight"] = torch.tensor(mixing) @ known
         head.load_state_dict(weights, strict=False)
         self._set_head(head)
         fits = 4 * width * labels["n_words"] <= VectorCache.MAX_BYTES
@@ -179,7 +185,13 @@ class TyperModel(Model[Batch, Floats2d]):
     def _start_encoder(self, docs: Sequence[Doc]) -> int:
         """Initialize the encoder, and return its width."""
         if source := find_transformer(self.encoder):
-            source.initialize()
+            try:
+                source.initialize()
+            except (OSError, ValueError) as error:
+                cause = str(error).partition("\n")[0]
+                raise FetError(
+                    f"Cannot load the encoder '{source.attrs['name']}': {cause}"
+                ) from error
             # Checkpoints load in their stored precision, and Thinc takes float32 alone.
             config = source.transformer.float().config
             config.dtype = torch.float32

@@ -34,6 +34,12 @@ class HybridClassifier(nn.Module):
             self.latent(features), self.type_embeddings
         )
 
+    def merged_weight(self) -> Tensor:
+        """Both classifiers as one matrix [types, width]: Wᵇ + γ UΣ Vˡ."""
+        if self.latent is None:
+            return self.direct.weight
+        return self.direct.weight + self.gamma * self.type_embeddings @ self.latent.weight
+
 
 def embed_types(
     pairs: Sequence[Sequence[int]], *, n_types: int, n_mentions: int, rank: int

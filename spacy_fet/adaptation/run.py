@@ -1,0 +1,114 @@
+"""From a labelled file to a saved int8 pipeline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import load_model_from_config
+from thinc.api import use_ops
+
+from ..corpus import Record, Summary, count_mentions, read_records
+from ..errors import FetError
+from ..evaluation import Evaluation, evaluate_records
+from ..optimization import quantize
+from ..outputs import check_pipeline_folder, staged_folder
+from ..pipelines import find_typer, use_gpu
+from .holdout import MIN_MENTIONS, count_types, hold_out
+from .recipe import fit, make_config
+
+# A type needs more examples if it has fewer than this, or if it scores below this F1.
+ENOUGH_EXAMPLES = 10
+GOOD_F1 = 0.7
+# int8 may change this share of the answers on this many sentences.
+MAX_SHARE_CHANGED = 0.1
+N_CHECKED = 64
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    nlp: Language
+    examples: dict[str, int]  # The training mentions of each type.
+    evaluation: Evaluation | None  # None if there was too little data to measure on.
+    remarks: list[str]  # Such as on mentions that the reader left out.
+
+    def weak_types(self) -> list[str]:
+        """The types that need more examples."""
+        scores = self.evaluation.report()["per_type"] if self.evaluation else {}
+        # F1 says little about a type with under three mentions.
+        poor = {path for path, row in scores.items() if row["gold"] >= 3 and row["f"] < GOOD_F1}
+        return [
+            path
+            for path, n_examples in self.examples.items()
+            if n_examples < ENOUGH_EXAMPLES or path in poor
+        ]
+
+
+def adapt(
+    data: Path | str,
+    output_dir: Path | str,
+    *,
+    dev: Path | str | None = None,
+    encoder: str | None = None,
+    lang: str = "en",
+    noisy: bool = False,
+    seed: int = 0,
+    gpu_id: int = -1,
+    overwrite: bool = False,
+    format: str | None = None,
+    type_map: Path | None = None,
+    types: Path | None = None,
+    progress: bool = False,
+) -> Adaptation:
+    """Train a typer on `data`, from the ready model or from `encoder`, and save it in int8.
+
+    Scores are from `dev`, or else from a part of `data` that is kept out of training. With
+    `noisy`, a mention's several types are taken as candidates of which one is right.
+    """
+    check_pipeline_folder(Path(output_dir), overwrite)
+    if lang != "en" and encoder is None:
+        raise FetError(f"The ready model reads English. For '{lang}', name an --encoder.")
+    use_gpu(gpu_id)
+    summary = Summary()
+    options: dict[str, Any] = {"format": format, "type_map": type_map, "types": types, "lang": lang}
+    records = list(read_records(data, summary=summary, **options))
+    if len(summary.types) < 2:
+        raise FetError(f"{data} has one type only. A typer needs at least two to choose from.")
+    if dev is None:
+        records, dev_records = hold_out(records, seed)
+    else:
+        dev_records = list(read_records(dev, **options))
+
+    config = make_config(
+        count_mentions(records), encoder=encoder, lang=lang, noisy=noisy, seed=seed
+    )
+    nlp = fit(config, records, summary.types, gpu_id=gpu_id, progress=progress)
+    if encoder is None:
+        quantize(nlp, records)
+    elif not _quantize_if_harmless(nlp, dev_records + records):
+        summary.notes.append(f"int8 changes too many answers of {encoder}, so it stays in float.")
+    measurable = count_mentions(dev_records) >= MIN_MENTIONS
+    evaluation = evaluate_records(nlp, dev_records) if measurable else None
+    with staged_folder(Path(output_dir)) as folder:
+        nlp.to_disk(folder)
+    counts = count_types(records)
+    examples = {path: counts[path] for path in sorted(summary.types)}
+    return Adaptation(nlp, examples, evaluation, summary.remarks())
+
+
+def _quantize_if_harmless(nlp: Language, records: list[Record]) -> bool:
+    """Some encoders' activations do not survive int8. Only a CPU runs it, so one checks it."""
+    sample = records[:N_CHECKED]
+    typer = find_typer(nlp)
+    float_weights = typer.to_bytes()
+    before = evaluate_records(nlp, sample).outcomes
+    quantize(nlp, sample)
+    with use_ops("numpy"):
+        on_cpu = load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    after = evaluate_records(on_cpu, sample).outcomes
+    n_changed = sum(
+        a.prediction.types != b.prediction.types for a, b in zip(before, after, strict=True)
+    )
+    if n_changed > max(1, MAX_SHARE_CHANGED * len(before)):
+        typer.from_bytes(float_weights)
+    return typer.model.int8 is not None

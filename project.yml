@@ -8,14 +8,16 @@ vars:
   dataset: demo
   # The corpus's folder, or the one above it
   assets: assets
-  # A file in project/configs: recommended or paper
+  # A file in project/configs: recommended, accurate or paper
   config: recommended
   # A Hugging Face name or a folder, in place of the config's encoder
   encoder: ""
   # Other config values, as in "recipe.epochs=3 system.seed=1"
   overrides: ""
   gpu_id: -1
-  # How many of a result table's runs go at once
+  # BBN's test.json, as news text for the benchmark and the ready model's scores
+  news: assets/bbn/test.json
+  # How many processes the result tables and the ready model's NER use
   jobs: 1
   # The packaged pipeline's version
   version: 0.1.0
@@ -24,6 +26,7 @@ directories: [assets]
 
 workflows:
   train: [convert, fit, evaluate]
+  ready: [ready-data, ready-teacher, ready-student, ready-scores]
 
 commands:
   - name: convert
@@ -81,3 +84,57 @@ commands:
       - >-
         python -m project.results.ablations "${vars.assets}" --jobs ${vars.jobs}
         --gpu-id ${vars.gpu_id} --encoder "${vars.encoder}" --overrides '${vars.overrides}'
+
+  - name: own-types
+    help: Tabulate adapt and spancat on CrossNER
+    script:
+      - >-
+        python -m project.results.own_types "${vars.assets}" --jobs ${vars.jobs}
+        --gpu-id ${vars.gpu_id}
+
+  - name: noisy-samples
+    help: Tabulate adapt on samples of FIGER and OntoNotes
+    script:
+      - >-
+        python -m project.results.noisy_samples "${vars.assets}" --jobs ${vars.jobs}
+        --gpu-id ${vars.gpu_id} --encoder "${vars.encoder}"
+
+  - name: benchmark
+    help: Time the ready model against spancat, on BBN's test.json and on Few-NERD
+    script:
+      - python -m project.convert fewnerd "${vars.assets}"
+      - >-
+        python -m project.benchmarks.speed "${vars.news}" corpus/fewnerd metrics/speed.json
+        --gpu-id ${vars.gpu_id}
+
+  - name: ready-data
+    help: Convert Few-NERD, generate unlabelled text, and find the names in both
+    script:
+      - python -m project.convert fewnerd "${vars.assets}"
+      - >-
+        python -m project.ready.prepare gold corpus/fewnerd/train corpus/fewnerd/dev
+        training/ready --jobs ${vars.jobs}
+      - >-
+        python -m project.ready.generate corpus/fewnerd/train training/ready/generated.jsonl
+        --gpu-id ${vars.gpu_id}
+      - >-
+        python -m project.ready.prepare unlabelled training/ready/generated.jsonl training/ready
+        "${vars.assets}" --jobs ${vars.jobs}
+
+  - name: ready-teacher
+    help: Train the teacher, and let it label the student's sentences
+    script:
+      - python -m project.ready.teach training/ready --gpu-id ${vars.gpu_id}
+      - python -m project.ready.label training/ready --gpu-id ${vars.gpu_id}
+
+  - name: ready-student
+    help: Distil the student, and put its int8 form into the package
+    script:
+      - python -m project.ready.distil training/ready training/ready/student --gpu-id ${vars.gpu_id}
+      - python -m project.ready.ship training/ready/student corpus/fewnerd/dev
+
+  - name: ready-scores
+    help: Measure the figures of the ready model's card
+    script:
+      - python -m project.convert fewnerd "${vars.assets}"
+      - python -m project.ready.measure corpus/fewnerd/test metrics/ready.json --bbn "${vars.news}"

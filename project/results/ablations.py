@@ -2,26 +2,24 @@
 
 from itertools import product
 from pathlib import Path
-from statistics import mean, stdev
 from typing import Annotated, Any
 
 import typer
 
 from spacy_fet.cli.tables import METRICS
-from spacy_fet.corpus import write_corpus
+from spacy_fet.corpus import count_mentions, write_corpus
 
 from ..assets import corpus_files
 from ..convert import read_files
 from ..corpora import CORPORA
 from ..overrides import user_overrides
-from ..sampling import count_mentions, is_drawn
+from ..sampling import is_drawn
 from ..script import run
-from .runs import CONFIG, Run, run_all
-from .tables import write_table
+from .runs import CONFIG, SEEDS, Run, run_all
+from .tables import spread, write_table
 
 SUBSET = Path("corpus/fewnerd-subset")
 N_MENTIONS = 20_000
-SEEDS = (0, 1, 2)
 RECIPE = {"recipe.epochs": 5, "recipe.learn_rate": 2e-3}
 
 _MODEL = "components.fine_grained_typer.model"
@@ -61,7 +59,7 @@ def main(
         {"overrides": settings, "mentions": counts, "models": results},
         ["Model", *METRICS.values()],
         [
-            [name, *(_spread([100 * scores[key] for scores in seeds]) for key in METRICS)]
+            [name, *(spread([scores[key] for scores in seeds]) for key in METRICS)]
             for name, seeds in results.items()
         ],
     )
@@ -78,10 +76,6 @@ def write_subset(assets: Path) -> dict[str, int]:
             "dev": read_files(files["dev"], corpus.type_map),
         }
         return {name: write_corpus(s, SUBSET / name)["n_mentions"] for name, s in splits.items()}
-
-
-def _spread(values: list[float]) -> str:
-    return f"{mean(values):.1f} ± {stdev(values):.1f}"
 
 
 if __name__ == "__main__":

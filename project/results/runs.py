@@ -1,11 +1,12 @@
 """Training runs side by side, each scored at its last step and never saved."""
 
 import multiprocessing
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from io import StringIO
+from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from spacy.cli._util import show_validation_error
 from spacy.training.initialize import init_nlp
@@ -21,10 +22,12 @@ from ..evaluate import score_splits
 from ..overrides import corpus_paths
 from ..script import say
 
+SEEDS = (0, 1, 2)
 CONFIG = PROJECT / "configs/paper.cfg"
 # No checkpoint is chosen, so scores along the way would only cost time.
 _UNWATCHED = {"training.eval_frequency.fraction": 1, "corpora.dev.limit": 1}
 
+Result = TypeVar("Result")
 Scores = dict[str, dict[str, float]]  # By split, then by metric.
 
 
@@ -34,14 +37,17 @@ class Run(NamedTuple):
     overrides: dict[str, Any]
 
 
-def run_all(runs: list[Run], jobs: int, gpu_id: int) -> list[Scores]:
-    """The runs' scores, in order. A process takes many runs, as it is slow to start."""
-    score = partial(_train_and_score, gpu_id=gpu_id)
-    if jobs == 1:
-        return list(map(score, runs))
+def in_processes(function: Callable[..., Result], calls: list[tuple], jobs: int) -> list[Result]:
+    """The calls' results, in order. A process takes many calls, as it is slow to start."""
+    if jobs <= 1:
+        return list(starmap(function, calls))
     # CUDA does not survive a fork.
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        return list(pool.map(score, runs))
+        return list(pool.map(function, *zip(*calls, strict=True)))
+
+
+def run_all(runs: list[Run], jobs: int, gpu_id: int) -> list[Scores]:
+    return in_processes(_train_and_score, [(run, gpu_id) for run in runs], jobs)
 
 
 def _train_and_score(run: Run, gpu_id: int) -> Scores:

@@ -22,6 +22,13 @@ LEARN_RATES = (5e-4, 1e-3, 3e-3)
 EPOCHS = 15
 
 
+def convert_sample(name: str, assets: Path) -> tuple[Path, dict[str, int]]:
+    """The converted sample's folder, and each split's number of mentions."""
+    folder = Path("corpus", f"{name}-sample")
+    sample = replace(CORPORA[name], releases={"sample": CORPORA[name].releases["sample"]})
+    return folder, convert(sample, assets, folder)
+
+
 def main(
     assets: Path,
     jobs: Annotated[int, typer.Option(min=1)] = 1,
@@ -32,11 +39,11 @@ def main(
     """Write metrics/samples.json and .md, choosing each corpus's learning rate on its dev set."""
     settings = {"recipe.epochs": EPOCHS} | user_overrides(CONFIG, encoder, overrides)
     rates = [settings["recipe.learn_rate"]] if "recipe.learn_rate" in settings else LEARN_RATES
-    folders = {name: Path("corpus", f"{name}-sample") for name in TITLES}
+    folders: dict[str, Path] = {}
     results: dict[str, Any] = {}
-    for name, folder in folders.items():
-        sample = replace(CORPORA[name], releases={"sample": CORPORA[name].releases["sample"]})
-        results[name] = {"mentions": convert(sample, assets, folder), "runs": []}
+    for name in TITLES:
+        folders[name], mentions = convert_sample(name, assets)
+        results[name] = {"mentions": mentions, "runs": []}
 
     grid = list(product(TITLES, rates))
     runs = [

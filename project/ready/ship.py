@@ -1,0 +1,22 @@
+"""Put the student's int8 form into the package."""
+
+from pathlib import Path
+
+import spacy
+import typer
+
+from spacy_fet.corpus import read_records
+from spacy_fet.optimization import quantize
+from spacy_fet.pipelines import find_typer
+from spacy_fet.ready import READY_FOLDER
+
+
+def main(student: Path, samples: Path, output: Path = READY_FOLDER) -> None:
+    """SAMPLES is any labelled file with typical sentences."""
+    nlp = spacy.load(student)
+    quantize(nlp, read_records(samples))
+    find_typer(nlp).to_disk(output)
+
+
+if __name__ == "__main__":
+    typer.run(main)

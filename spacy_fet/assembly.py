@@ -25,6 +25,10 @@ def build_pipeline(ner: str | Path | None, model: str | Path | None) -> Language
         return _typer_alone(load_pipeline(model))
     check_installed(ner)
     nlp = load_pipeline(ner)
+    metas = map(nlp.get_pipe_meta, nlp.pipe_names)
+    # A custom component need not say what it sets, and may then be an NER.
+    if all(meta.assigns and not {"doc.ents", "doc.spans"} & {*meta.assigns} for meta in metas):
+        raise FetError(f"'{ner}' has no component that finds entities. For a typer, use --model.")
     own_typers = [name for name, pipe in nlp.pipeline if isinstance(pipe, FineGrainedTyper)]
     if model is not None:
         for name in own_typers:

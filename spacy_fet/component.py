@@ -29,6 +29,7 @@ from .placement import Placement, check_language, check_upstream
 from .scoring import Scorer
 from .short_names import inherit_from_full_names
 from .taxonomy import Taxonomy, lineage, with_parents
+from .values import label_of
 from .warm_start import mixing_matrix
 
 
@@ -301,7 +302,7 @@ class FineGrainedTyper(TrainablePipe):
             doc.ents if self.spans_key is None else doc.spans.get(self.spans_key, ())
             for doc in docs
         ]
-        spans = [[span for span in group if span.label_ not in skipped] for group in groups]
+        spans = [[span for span in group if label_of(span) not in skipped] for group in groups]
         readings = iter(self._read(docs, _offsets(spans)))
         return [[(span, self._limit(span, next(readings))) for span in group] for group in spans]
 

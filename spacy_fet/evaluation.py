@@ -92,7 +92,20 @@ def evaluate(
     )
     evaluation = evaluate_records(nlp, records)
     evaluation.remarks.extend(summary.remarks())
+    depth = max(len(lineage(path)) for path in summary.types)
+    if any(len(lineage(path)) > depth for path in evaluation.known_types):
+        evaluation.outcomes[:] = [_down_to(outcome, depth) for outcome in evaluation.outcomes]
+        evaluation.remarks.append(
+            f"The data's types end at depth {depth}, so the model's were cut."
+        )
     return evaluation
+
+
+def _down_to(outcome: Outcome, depth: int) -> Outcome:
+    """Data that never names a level cannot say whether a type on it is right."""
+    types, best, scores = outcome.prediction
+    kept = [path for path in types if len(lineage(path)) <= depth]
+    return outcome._replace(prediction=Prediction(kept, best and lineage(best)[:depth][-1], scores))
 
 
 def evaluate_records(nlp: Language, records: Iterable[Record]) -> Evaluation:

@@ -27,6 +27,20 @@ def read(span: Span, stem: str = DEFAULT_STEM) -> Prediction:
     return Prediction(*(span._.get(name) for name in attribute_names(stem)))
 
 
+def entity_record(span: Span, stem: str = DEFAULT_STEM) -> dict[str, Any]:
+    """A span as the commands write it in JSON. The offsets count characters."""
+    prediction = read(span, stem)
+    return {
+        "text": span.text,
+        "start": span.start_char,
+        "end": span.end_char,
+        "label": span.label_,
+        "type": prediction.best,
+        "types": prediction.types,
+        "scores": prediction.scores,
+    }
+
+
 def write(doc: Doc, typed: Iterable[tuple[Span, Prediction]], stem: str) -> None:
     """Store these predictions, and drop those of any earlier run."""
     names = attribute_names(stem)

@@ -10,12 +10,13 @@ from spacy.language import Language
 
 from . import storage
 from .corpus import Record, read_records
-from .errors import FetError
+from .errors import FetError, first_line
 from .evaluation import Evaluation, evaluate_records
 from .factory import FACTORY_NAME
 from .layers.int8_export import export
 from .layers.window_transformer import WindowTransformer, find_transformer, pieces_of
-from .outputs import check_pipeline_folder, staged_folder
+from .layers.windows import Target, Window
+from .outputs import check_pipeline_folder, save_pipeline
 from .pipelines import find_typer, load_pipeline, upstream_of
 
 N_SAMPLES = 32
@@ -62,8 +63,7 @@ def optimize(
             f"{len(before.outcomes):,} mentions, and the tolerance is {tolerance}. Nothing was "
             "written. Keep the float pipeline, or raise --tolerance."
         )
-    with staged_folder(Path(output_dir)) as folder:
-        nlp.to_disk(folder)
+    save_pipeline(nlp, Path(output_dir), overwrite)
     return comparison
 
 
@@ -83,7 +83,12 @@ def quantize(nlp: Language, records: Iterable[Record]) -> None:
         torch.as_tensor(pieces.encode([record.words[:limit]])[0, :, :limit])
         for record in islice(records, N_SAMPLES)
     ]
-    network = export(source.transformer, typer.model.thaw(), pieces, samples)
+    try:
+        network = export(source.transformer, typer.model.thaw(), pieces, samples)
+        network.predict([Window(0, [0], ["a"], [Target(0, 1, 0)])], 1)
+    except Exception as error:  # Each architecture fails in a way of its own.
+        kind = source.transformer.config.model_type
+        raise FetError(f"A {kind} encoder has no int8 form: {first_line(error)}") from error
     if isinstance(typer.model.encoder, WindowTransformer):
         typer.model.from_files(network.files)
         return

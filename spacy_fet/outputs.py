@@ -1,9 +1,12 @@
 """Output folders that appear whole or not at all."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from spacy.language import Language
 
 from .errors import FetError
 
@@ -35,5 +38,17 @@ def check_pipeline_folder(folder: Path, overwrite: bool) -> None:
         return
     if not overwrite:
         raise FetError(f"{folder} exists. Choose another folder, or pass --overwrite.")
-    if not ((folder / "config.cfg").is_file() and (folder / "meta.json").is_file()):
-        raise FetError(f"{folder} holds something other than a pipeline, so it is not replaced.")
+    try:
+        components = json.loads((folder / "meta.json").read_bytes())["components"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise FetError(f"{folder} holds something other than a pipeline, so it stays.") from None
+    known = {"config.cfg", "meta.json", "tokenizer", "vocab", *components}
+    if strays := sorted({entry.name for entry in folder.iterdir()} - known):
+        raise FetError(f"{folder} also holds {strays[0]}, which would be lost. Move it out first.")
+
+
+def save_pipeline(nlp: Language, folder: Path, overwrite: bool) -> None:
+    with staged_folder(folder) as staged:
+        nlp.to_disk(staged)
+        # Files may have been put there while the pipeline was being made.
+        check_pipeline_folder(folder, overwrite)

@@ -6,7 +6,7 @@ import spacy
 from spacy.language import Language
 
 from .component import FineGrainedTyper
-from .errors import FetError
+from .errors import FetError, first_line
 from .factory import FACTORY_NAME
 
 PipelineSource = Language | Path | str | None
@@ -22,7 +22,12 @@ def load_pipeline(source: PipelineSource) -> Language:
         return nlp
     if not (Path(source, "config.cfg").is_file() or spacy.util.is_package(str(source))):
         raise FetError(f"'{source}' is neither a pipeline's folder nor an installed pipeline.")
-    return spacy.load(source if Path(source, "config.cfg").is_file() else str(source))
+    try:
+        return spacy.load(source if Path(source, "config.cfg").is_file() else str(source))
+    except FetError:
+        raise
+    except Exception as error:  # Loading runs other packages' code, which may raise anything.
+        raise FetError(f"Cannot load '{source}' as a pipeline: {first_line(error)}") from error
 
 
 def find_typer(nlp: Language) -> FineGrainedTyper:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from .annotation.entities import entity_record
 from .assembly import build_pipeline
 from .component import Explanation
 from .corpus.brackets import parse_brackets
 from .corpus.tokenizing import tokenize_at
 from .decoding import no_prediction
 from .errors import FetError
+from .extensions import entity_record
 from .gold import Mention
 from .pipelines import find_typer
 

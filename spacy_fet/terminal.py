@@ -1,9 +1,14 @@
 """Terminal output in which users' text stays text."""
 
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
+
+from .errors import FetError
 
 stdout = Console(markup=False, emoji=False, highlight=False)
 stderr = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -15,6 +20,20 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff
 def printable(text: str) -> str:
     """The text on one line, with the characters that a terminal would obey spelled out."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(line: str) -> None:
+    stdout.print(printable(line), soft_wrap=True)
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """End the program on a user's mistake with a line, not a traceback."""
+    try:
+        yield
+    except (FetError, OSError) as error:
+        stderr.print(f"Error: {printable(str(error))}", soft_wrap=True)
+        sys.exit(1)
 
 
 def progress_bar(show: bool) -> Progress:

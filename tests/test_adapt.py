@@ -88,6 +88,15 @@ def test_the_seed_decides_the_model(tmp_path, labelled_file, tiny_bert, unexport
     assert not np.array_equal(weights("c", 2), first)
 
 
+def test_slips_in_the_data_are_pointed_out(tmp_path, tiny_bert, unexported):
+    data = write(tmp_path, [*SEVERAL, "A [Boeing 747](/aircraft) left.", "Take [aspirin] (drug)."])
+    result = adapt(data, tmp_path / "typer", dev=data, encoder=str(tiny_bert))
+    assert "[aspirin] (drug)" in result.remarks[0]
+    assert "also in the training data: 4" in result.remarks[1]
+    assert tiny.predict(result.nlp, ["[Oslo]"])[0].types
+    assert not result.nlp(tiny.marked(result.nlp, "[$4 million]", "MONEY")).ents[0]._.fine_types
+
+
 def test_noisy_labels_give_one_path(tmp_path, tiny_bert, unexported):
     nlp = adapt(write(tmp_path, SEVERAL), tmp_path / "a", encoder=str(tiny_bert), noisy=True).nlp
     assert all(len(p.types) <= 2 for p in tiny.predict(nlp, SEVERAL))
@@ -116,6 +125,8 @@ def test_a_folder_is_replaced_only_when_asked(tmp_path, labelled_file, tiny_bert
         adapt(labelled_file, output, **options)
     adapt(labelled_file, output, overwrite=True, **options)
     assert spacy.load(output).pipe_names == [TYPER]
+    with pytest.raises(FetError, match=r"data\.txt, which would be lost"):
+        adapt(write(output, SEVERAL), output, overwrite=True, **options)
     with pytest.raises(FetError, match="other than a pipeline"):
         adapt(labelled_file, tmp_path, overwrite=True, **options)
 
@@ -136,7 +147,8 @@ def test_an_interrupted_run_leaves_nothing(
     ("lines", "options", "message"),
     [
         (SEVERAL, {"lang": "de"}, "--encoder"),
-        (["[Oslo](city) and [Lagos](city)"], {}, "at least two"),
+        (["[Oslo](/a/b) and [Lagos](/a/b)"], {}, "at least two"),
+        (SEVERAL, {"lang": "german", "encoder": "any"}, "german"),
         (SEVERAL, {"encoder": "no/such-encoder"}, "no/such-encoder"),
     ],
 )

@@ -24,7 +24,7 @@ def make_config(
     """Steps and batches grow with the square root of the data, so small data gets more epochs."""
     config = load_config(RECIPE)
     batch_size = min(max(round(math.sqrt(n_mentions)), 16), 128)
-    epochs = min(max(250 / math.sqrt(n_mentions), 2), 20)
+    epochs = min(max(170 / math.sqrt(n_mentions), 1), 20)
     steps = math.ceil(epochs * n_mentions / batch_size)
     config["recipe"] |= {"steps": steps, "warmup_steps": steps // 10 + 1, "batch_size": batch_size}
     config["nlp"]["lang"] = lang

@@ -9,10 +9,11 @@ from spacy.util import load_model_from_config
 from thinc.api import use_ops
 
 from ..corpus import Record, Summary, count_mentions, read_records
+from ..corpus.tokenizing import blank_pipeline
 from ..errors import FetError
 from ..evaluation import Evaluation, evaluate_records
 from ..optimization import quantize
-from ..outputs import check_pipeline_folder, staged_folder
+from ..outputs import check_pipeline_folder, save_pipeline
 from ..pipelines import find_typer, use_gpu
 from .holdout import MIN_MENTIONS, count_types, hold_out
 from .recipe import fit, make_config
@@ -20,6 +21,8 @@ from .recipe import fit, make_config
 # A type needs more examples if it has fewer than this, or if it scores below this F1.
 ENOUGH_EXAMPLES = 10
 GOOD_F1 = 0.7
+# With fewer mentions, those that were set aside would be missed.
+MAX_RETRAINED = 2000
 # int8 may change this share of the answers on this many sentences.
 MAX_SHARE_CHANGED = 0.1
 N_CHECKED = 64
@@ -68,30 +71,41 @@ def adapt(
     check_pipeline_folder(Path(output_dir), overwrite)
     if lang != "en" and encoder is None:
         raise FetError(f"The ready model reads English. For '{lang}', name an --encoder.")
+    blank_pipeline(lang)
     use_gpu(gpu_id)
     summary = Summary()
     options: dict[str, Any] = {"format": format, "type_map": type_map, "types": types, "lang": lang}
     records = list(read_records(data, summary=summary, **options))
-    if len(summary.types) < 2:
+    if len({mention.types for record in records for mention in record.mentions}) < 2:
         raise FetError(f"{data} has one type only. A typer needs at least two to choose from.")
+
+    def train(on: list[Record]) -> Language:
+        config = make_config(count_mentions(on), encoder=encoder, lang=lang, noisy=noisy, seed=seed)
+        return fit(config, on, summary.types, gpu_id=gpu_id, progress=progress)
+
+    training = records
     if dev is None:
-        records, dev_records = hold_out(records, seed)
+        training, dev_records = hold_out(records, seed)
     else:
         dev_records = list(read_records(dev, **options))
+        trained_on = {tuple(record.words) for record in records}
+        if n_shared := sum(tuple(record.words) in trained_on for record in dev_records):
+            summary.notes.append(f"Dev sentences that are also in the training data: {n_shared:,}")
 
-    config = make_config(
-        count_mentions(records), encoder=encoder, lang=lang, noisy=noisy, seed=seed
-    )
-    nlp = fit(config, records, summary.types, gpu_id=gpu_id, progress=progress)
+    nlp = train(training)
+    evaluation = None
+    if len(training) < len(records) and summary.n_mentions < MAX_RETRAINED:
+        evaluation = evaluate_records(nlp, dev_records)
+        summary.notes.append("After these scores were taken, it was trained again on all the data.")
+        nlp = train(training := records)
     if encoder is None:
         quantize(nlp, records)
     elif not _quantize_if_harmless(nlp, dev_records + records):
-        summary.notes.append(f"int8 changes too many answers of {encoder}, so it stays in float.")
-    measurable = count_mentions(dev_records) >= MIN_MENTIONS
-    evaluation = evaluate_records(nlp, dev_records) if measurable else None
-    with staged_folder(Path(output_dir)) as folder:
-        nlp.to_disk(folder)
-    counts = count_types(records)
+        summary.notes.append(f"{encoder} does not work well in int8, so it stays in float.")
+    if evaluation is None and count_mentions(dev_records) >= MIN_MENTIONS:
+        evaluation = evaluate_records(nlp, dev_records)
+    save_pipeline(nlp, Path(output_dir), overwrite)
+    counts = count_types(training)
     examples = {path: counts[path] for path in sorted(summary.types)}
     return Adaptation(nlp, examples, evaluation, summary.remarks())
 
@@ -102,7 +116,10 @@ def _quantize_if_harmless(nlp: Language, records: list[Record]) -> bool:
     typer = find_typer(nlp)
     float_weights = typer.to_bytes()
     before = evaluate_records(nlp, sample).outcomes
-    quantize(nlp, sample)
+    try:
+        quantize(nlp, sample)
+    except FetError:
+        return False
     with use_ops("numpy"):
         on_cpu = load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     after = evaluate_records(on_cpu, sample).outcomes

@@ -3,8 +3,11 @@
 import gc
 from typing import NamedTuple
 
+import torch
+from spacy.tokens import Span
+
 from ..assembly import build_pipeline
-from ..errors import FetError
+from ..errors import FetError, first_line
 from ..pipelines import find_typer, use_gpu
 from .documents import Document, to_document
 from .given_spans import SPANS_KEY
@@ -14,6 +17,7 @@ from .serializing import check_nothing_overwritten, docbin_bytes, json_line
 # A vocab keeps every string that it meets, so the pipeline is loaded afresh after this many.
 # `nlp.memory_zone` would do without the reload, but it turns off the tokenizer's cache.
 MAX_NEW_STRINGS = 500_000
+_NO_FAULT_OF_A_RECORD = (FetError, MemoryError, torch.OutOfMemoryError)
 
 
 class Job(NamedTuple):
@@ -40,9 +44,10 @@ class Annotator:
             self._load()
         try:
             return self._annotate(chunk)
-        except (FetError, MemoryError):  # These are no fault of any one record.
+        except _NO_FAULT_OF_A_RECORD:
             raise
         except Exception:
+            self._check_health()
             return self._annotate([self._tried_alone(item) for item in chunk])
 
     def _load(self) -> None:
@@ -53,9 +58,20 @@ class Annotator:
             self._typer.spans_key = SPANS_KEY
         self._max_strings = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
 
+    def _check_health(self) -> None:
+        """A pipeline that fails on any text must stop the run, not reject the corpus."""
+        try:
+            doc = self._nlp.make_doc("Oslo")
+            doc.ents = doc.spans[SPANS_KEY] = [Span(doc, 0, 1, "NAME")]
+            self._nlp(doc)
+        except Exception as error:
+            raise FetError(f"The pipeline has stopped working: {first_line(error)}") from error
+
     def _tried_alone(self, item: Item) -> Item:
         try:
             self._annotate([item])
+        except _NO_FAULT_OF_A_RECORD:
+            raise
         except Exception as error:
             return item.rejected(f"{type(error).__name__}: {error}")
         return item

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from spacy.util import get_package_version
 
+from ..corpus.source import visible_files
 from ..ready import READY_FOLDER
 from ..storage import CFG_FILE
 from .annotator import Job
-from .inputs import Inputs, visible_files
+from .inputs import Inputs
 
 
 def fingerprint(inputs: Inputs, job: Job) -> dict[str, str]:

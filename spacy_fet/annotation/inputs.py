@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..corpus.source import Source
+from ..corpus.source import Source, visible_files
 from ..errors import FetError
 from .items import Item
 from .readers import READERS
@@ -46,14 +46,6 @@ class Inputs:
             except (FetError, PermissionError) as error:
                 yield whole._replace(problem=str(error), share_read=(done + size) / total)
             done += size
-
-
-def visible_files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
 
 
 def _named_format(path: Path) -> str | None:

@@ -98,7 +98,7 @@ def _runner(ray: str | None) -> Runner:
     if ray is None:
         return run_here
     if not all(map(find_spec, ("ray", "pyarrow", "pandas"))):
-        raise FetError("--ray needs Ray Data. Install it with: pip install 'spacy-fet[ray]'")
+        raise FetError("--ray needs Ray Data. Install it with: pip install 'ray[data]'")
     from .ray_data import run_on_ray
 
     return partial(run_on_ray, address=ray)

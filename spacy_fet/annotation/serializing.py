@@ -8,8 +8,8 @@ from spacy.tokens import DocBin, Span
 from srsly.msgpack import Packer
 
 from ..errors import FetError
+from ..extensions import entity_record
 from .documents import Document
-from .entities import entity_record
 from .given_spans import SPANS_KEY
 
 _PREDICTED = ("type", "types", "scores")

@@ -1,11 +1,8 @@
 """The `spacy-fet` command. Each command imports spaCy only when it runs, so `--help` is quick."""
 
-import sys
-
 import typer
 
-from ..errors import FetError
-from ..terminal import printable, stderr
+from ..terminal import one_line_errors
 from .adapt import adapt
 from .annotate import annotate
 from .convert import convert
@@ -29,8 +26,5 @@ app.command()(optimize)
 
 
 def main() -> None:
-    try:
+    with one_line_errors():
         app(prog_name="spacy-fet")
-    except (FetError, OSError) as error:
-        stderr.print(f"Error: {printable(str(error))}", soft_wrap=True)
-        sys.exit(1)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import printable, stdout
+from ..terminal import say, stdout
 from .options import (
     FormatOption,
     GpuOption,
@@ -68,4 +68,4 @@ def adapt(
     weak = [(path, result.examples[path]) for path in result.weak_types()]
     print_table(["Needs more examples", "Has"], weak)
     for line in [*result.remarks, f"Written to {output_dir}"]:
-        stdout.print(printable(line), soft_wrap=True)
+        say(line)

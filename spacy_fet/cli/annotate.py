@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import printable, stderr, stdout
+from ..terminal import printable, say, stderr
 from .options import GpuOption, ModelOption
 
 # Apart from 1 for an error and 2 for a wrong option.
@@ -80,6 +80,6 @@ def annotate(
     if report.n_rejected:
         lines.append(f"Rejected: {report.n_rejected:,}, kept in {report.rejected_file}")
     for line in [*lines, f"Written to {output}"]:
-        stdout.print(printable(line), soft_wrap=True)
+        say(line)
     if report.n_rejected:
         raise typer.Exit(SOME_REJECTED)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import printable, stderr, stdout
+from ..terminal import say, stderr
 from .options import FormatOption, LangOption, TypeMapOption, TypesOption
 
 
@@ -41,4 +41,4 @@ def convert(
         f"Written to {output_dir}",
     ]
     for line in lines:
-        stdout.print(printable(line), soft_wrap=True)
+        say(line)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ..errors import FetError
-from ..terminal import printable, stdout
+from ..terminal import say
 from .options import FormatOption, GpuOption, ModelOption, TypeMapOption, TypesOption
 from .tables import METRICS, print_scores, print_table
 
@@ -52,7 +52,7 @@ def evaluate(
     )
     print_table(["Unknown to the model, so missed", "Gold"], report["unknown_types"].items())
     for remark in result.remarks:
-        stdout.print(printable(remark), soft_wrap=True)
+        say(remark)
     if output:
         srsly.write_json(output, report)
     if errors:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import printable, stdout
+from ..terminal import say
 from .options import FormatOption, OverwriteOption, TypeMapOption, TypesOption
 from .tables import METRICS, print_table
 
@@ -40,4 +40,4 @@ def optimize(
         scores = result.scores()
         rows.append([name, *(scores[key] for key in METRICS), round(result.words_per_second)])
     print_table(["Weights", *METRICS.values(), "Words a second"], rows)
-    stdout.print(printable(f"Written to {output_dir}"), soft_wrap=True)
+    say(f"Written to {output_dir}")

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 from ..errors import FetError
 from ..gold import GOLD_KEY
 from .packed_spans import with_spans
-from .source import Source
+from .source import Source, visible_files
 
 _SPANCAT_KEY = "sc"
 
@@ -19,11 +19,7 @@ def find_docbins(path: Path) -> list[Path]:
     """The file itself, or the `.spacy` files under a folder, hidden ones aside."""
     if not path.is_dir():
         return [path]
-    paths = sorted(
-        file
-        for file in path.rglob("*.spacy")
-        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    paths = [file for file in visible_files(path) if file.suffix == ".spacy"]
     if not paths:
         raise FetError("this folder holds no .spacy files.")
     return paths

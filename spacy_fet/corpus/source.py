@@ -83,3 +83,11 @@ class Source:
     def first_bytes(self) -> bytes:
         with self.open() as file:
             return file.read(4096)
+
+
+def visible_files(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+    )

@@ -21,6 +21,13 @@ _PUNCTUATION_RUN = re.compile(r"(?:[^\w\s]|_)+")
 _MAX_LEXEMES = 200_000
 
 
+def blank_pipeline(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except (ImportError, AttributeError) as error:
+        raise FetError(f"spaCy cannot tokenise the language {lang!r}. {error}") from None
+
+
 def tokenize_at(nlp: Language, text: str, offsets: Iterable[int]) -> Doc:
     """Tokenise the text, splitting tokens so that none has one of the offsets inside it."""
     return _split_at(_tokenize(nlp, text), offsets)
@@ -54,10 +61,7 @@ class TextTokenizer:
     """Makes records of a stream of texts, in memory that does not grow."""
 
     def __init__(self, lang: str) -> None:
-        try:
-            self._nlp = spacy.blank(lang)
-        except ImportError as error:
-            raise FetError(f"spaCy cannot tokenise the language {lang!r}. {error}") from None
+        self._nlp = blank_pipeline(lang)
 
     def record(self, text: str, mentions: list[Mention]) -> Record:
         """The mentions count characters, and have no whitespace at either end."""

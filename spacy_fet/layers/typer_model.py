@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
-from ..errors import FetError
+from ..errors import FetError, first_line
 from ..label_data import LabelData
 from ..nn.head import Dropouts, HeadShape, TyperHead
 from ..nn.hybrid_classifier import embed_types
@@ -47,7 +47,7 @@ class Settings:
 class TyperModel(Model[Batch, Floats2d]):
     """Maps a batch of windows to one row of logits for each of their targets."""
 
-    def __init__(self, encoder: Model, settings: Settings, preset: Path | None = None) -> None:
+    def __init__(self, encoder: Model, settings: Settings) -> None:
         super().__init__(
             "hybrid_typer",
             _forward,
@@ -57,7 +57,7 @@ class TyperModel(Model[Batch, Floats2d]):
             attrs={"whole_docs": bool(listeners(encoder))},
         )
         self.settings = settings
-        self.preset = preset  # A saved typer for the component to start from.
+        self.preset: Path | None = None  # A saved typer for the component to start from.
         self.int8: Int8Network | None = None
         self._cache: VectorCache | None = None
 
@@ -176,8 +176,8 @@ class TyperModel(Model[Batch, Floats2d]):
 
     @property
     def _device(self) -> torch.device:
-        on_gpu = self.ops.device_type == "gpu"
-        return torch.device("cuda", self.ops.device_id) if on_gpu else torch.device("cpu")
+        # `require_gpu` tells torch which GPU to use, but leaves `ops.device_id` at 0.
+        return torch.device("cuda" if self.ops.device_type == "gpu" else "cpu")
 
     def _set_head(self, head: torch.nn.Module) -> None:
         self.layers[1].shims[0]._model = head.to(self._device)
@@ -188,10 +188,8 @@ class TyperModel(Model[Batch, Floats2d]):
             try:
                 source.initialize()
             except (OSError, ValueError) as error:
-                cause = str(error).partition("\n")[0]
-                raise FetError(
-                    f"Cannot load the encoder '{source.attrs['name']}': {cause}"
-                ) from error
+                name = source.attrs["name"]
+                raise FetError(f"Cannot load the encoder '{name}': {first_line(error)}") from error
             # Checkpoints load in their stored precision, and Thinc takes float32 alone.
             config = source.transformer.float().config
             config.dtype = torch.float32

@@ -16,10 +16,18 @@ from .json_objects import JsonObject, field, list_field, offsets, read_objects, 
 
 def read_brackets(source: Source) -> Iterator[Record]:
     tokenizer = TextTokenizer(source.lang)
+    n_unmarked, example = 0, ""
     for line in source.lines():
         text, mentions = parse_brackets(line.strip())
         if mentions:
             yield _record(source, tokenizer, text, mentions)
+        if line.count("[") > line.count("\\[") + len(mentions):
+            n_unmarked, example = n_unmarked + 1, example or line.strip()
+    if n_unmarked:
+        source.summary.notes.append(
+            f"Lines with brackets that are not [text](/type), and so are read as text: "
+            f"{n_unmarked:,}, such as {example[:80]!r}"
+        )
 
 
 def read_prodigy(source: Source) -> Iterator[Record]:

@@ -9,10 +9,10 @@ import httpx2
 from weasel.util import download_file
 
 from spacy_fet.errors import FetError
+from spacy_fet.terminal import say
 
 from .archives import is_archive, unpack
 from .corpora import Corpus, Release
-from .script import say
 
 Files = dict[str, list[Path]]
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from spacy_fet.corpus import Record, Summary, count_mentions, read_records, write_corpus
 from spacy_fet.errors import FetError
 from spacy_fet.outputs import staged_folder
-from spacy_fet.terminal import stderr
+from spacy_fet.terminal import say, stderr
 
 from .assets import corpus_files
 from .corpora import Corpus, get_corpus
 from .sampling import is_drawn
-from .script import run, say
+from .script import run
 
 # The paper holds out 100,000 of FIGER's mentions. A small corpus gives a tenth.
 MAX_DEV_MENTIONS = 100_000

@@ -5,7 +5,9 @@ from tempfile import TemporaryDirectory
 
 from spacy.cli.package import package
 
-from .script import run, say
+from spacy_fet.terminal import say
+
+from .script import run
 
 
 def main(model: Path, output: Path, name: str, version: str) -> None:

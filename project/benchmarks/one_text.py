@@ -7,11 +7,13 @@ from time import perf_counter
 
 import spacy
 
-from .baseline import MENTIONS, ready_pipeline, with_known_mentions
+from .baseline import MENTIONS, with_known_mentions
 
 if __name__ == "__main__":
     text, MENTIONS[text], n_words = json.load(sys.stdin)
-    nlp = with_known_mentions(spacy.load(sys.argv[1]) if sys.argv[1:] else ready_pipeline())
+    nlp = with_known_mentions(spacy.load(sys.argv[1]) if sys.argv[1:] else spacy.blank("en"))
+    if not sys.argv[1:]:
+        nlp.add_pipe("fine_grained_typer")
     started = perf_counter()
     nlp(text)
     rate = n_words / (perf_counter() - started)

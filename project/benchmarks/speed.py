@@ -7,11 +7,11 @@ import spacy
 import srsly
 from transformers.utils import logging
 
-from spacy_fet.pipelines import use_gpu
+from spacy_fet.pipelines import load_pipeline, use_gpu
 from spacy_fet.ready import READY_ENCODER
 
 from ..script import run
-from .baseline import ready_pipeline, spancat_pipeline, with_known_mentions
+from .baseline import float_pipeline, spancat_pipeline, with_known_mentions
 from .prediction import in_new_process, median_milliseconds, words_per_second
 from .texts import read_news
 from .training import training_rates
@@ -40,7 +40,7 @@ def main(
         srsly.write_json(output, figures)
 
     sides = {
-        "typer": with_known_mentions(ready_pipeline()),
+        "typer": with_known_mentions(load_pipeline(None)),
         "spancat": with_known_mentions(spancat_pipeline(encoder)),
         "spancat, large encoder": with_known_mentions(spancat_pipeline(large_encoder)),
     }
@@ -48,14 +48,22 @@ def main(
     for name in ("spancat", "spancat, large encoder"):
         sides[name].batch_size = 2 if gpu_id < 0 else 128
     pair = {name: sides[name] for name in ("typer", "spancat")}
-    report("articles, words a second", words_per_second(pair, articles[100:], rounds=3))
+    report("articles, words a second", words_per_second(pair, articles[220:], rounds=3))
     if gpu_id < 0:
         del sides["spancat"]
-        report("fewer articles, words a second", words_per_second(sides, articles[:48], rounds=3))
+        report("fewer articles, words a second", words_per_second(sides, articles[:40], rounds=3))
         report("one sentence, milliseconds", median_milliseconds(pair, sentences[:500]))
+        typers = {
+            "ready, int8": sides["typer"],
+            "ready, float32": with_known_mentions(float_pipeline(encoder)),
+            "teacher, float32": with_known_mentions(float_pipeline("FacebookAI/roberta-large")),
+        }
+        report("typers, words a second", words_per_second(typers, articles[48:56], rounds=1))
         pipelines = {"NER": spacy.load(ner), "NER and typer": spacy.load(ner)}
         pipelines["NER and typer"].add_pipe("fine_grained_typer")
-        report("after an NER, words a second", words_per_second(pipelines, articles, rounds=3))
+        report(
+            "after an NER, words a second", words_per_second(pipelines, articles[56:220], rounds=3)
+        )
         spancat = spancat_pipeline(encoder)
         report("new process, one sentence", in_new_process(spancat, sentences[0], rounds=5))
         report("new process, long document", in_new_process(spancat, long_document, rounds=1))

@@ -11,7 +11,6 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config
 
-from ..corpora import PROJECT
 from ..overrides import corpus_paths
 from . import baseline
 
@@ -22,7 +21,10 @@ def training_rates(corpus: Path, encoder: str, steps: int, gpu_id: int) -> dict[
     """The median of three turns for each side."""
     shared = corpus_paths(corpus) | {"recipe.encoder": encoder}
     sides = {
-        "typer": (PROJECT / "configs/recommended.cfg", {"training.eval_frequency.fraction": 1}),
+        "typer": (
+            baseline.TYPER_CONFIG,
+            {"corpora.train.limit": baseline.MAX_SENTENCES},
+        ),
         "spancat": (baseline.CONFIG, {}),
     }
     rates: dict[str, list[float]] = {name: [] for name in sides}

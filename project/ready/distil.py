@@ -5,7 +5,6 @@ from pathlib import Path
 
 import srsly
 import torch
-import typer
 from safetensors.torch import load_file
 from spacy.util import fix_random_seed, minibatch
 from torch import Tensor, nn
@@ -13,6 +12,7 @@ from torch import Tensor, nn
 from spacy_fet.nn.word_vectors import PADDING
 from spacy_fet.ready import READY_ENCODER
 
+from ..script import run
 from . import sentences
 from .calibration import calibrate
 from .network import Batch, Network, new_pipeline
@@ -50,7 +50,7 @@ def main(
     learn_rate: float = 4e-4,
     gpu_id: int = -1,
 ) -> None:
-    """Save the student as the pipeline OUTPUT.
+    """Save the student as the pipeline OUTPUT, after each tenth of the steps and at the end.
 
     A second loss asks a mention's vector to still tell its sentence embedding, so that the encoder
     keeps distinctions that the ready types do not need and users' own types may.
@@ -76,10 +76,17 @@ def main(
             for t in TEMPERATURES
         )
 
-    network.fit(transfer, loss_of, epochs=epochs, batch_size=batch_size, learn_rate=learn_rate)
+    network.fit(
+        transfer,
+        loss_of,
+        epochs=epochs,
+        batch_size=batch_size,
+        learn_rate=learn_rate,
+        checkpoint=lambda: nlp.to_disk(output),
+    )
     calibrate(network, sentences.load(folder / "dev.json"))
     nlp.to_disk(output)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

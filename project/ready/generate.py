@@ -6,11 +6,11 @@ from pathlib import Path
 
 import srsly
 import torch
-import typer
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from spacy_fet.corpus import read_records
 
+from ..script import run
 from .gazetteer import well_known
 from .sentences import CITY, COUNTRY
 
@@ -56,6 +56,7 @@ def main(
     """Write COUNT passages to OUTPUT as JSON lines. CORPUS is converted training data."""
     random.seed(0)
     torch.manual_seed(0)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # It would plan anew at each length.
     device, dtype = (f"cuda:{gpu_id}", torch.float16) if gpu_id >= 0 else ("cpu", torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(generator, padding_side="left")
     tokenizer.pad_token = tokenizer.eos_token
@@ -80,4 +81,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import spacy
 import srsly
-import typer
 from safetensors.torch import save_file
 from spacy.util import fix_random_seed
 
 from spacy_fet.pipelines import find_typer
 from spacy_fet.taxonomy import lineage
 
+from ..script import run
 from . import sentences
 from .network import Network
 from .sentences import Name, Sentence
@@ -33,8 +33,9 @@ def main(folder: Path, variants: int = 800_000, gpu_id: int = -1) -> None:
     fix_random_seed(0)
     nlp = spacy.load(folder / "teacher")
     network = Network(nlp, gpu_id)
-    train = sentences.load(folder / "train.json")
-    originals = _guessed(network, train + sentences.load(folder / "unlabelled.json"))
+    train = network.readable(sentences.load(folder / "train.json"))
+    unlabelled = network.readable(sentences.load(folder / "unlabelled.json"))
+    originals = _guessed(network, train + unlabelled)
     variation = Variation(originals)
     # Each name counts once, so that rare ones are drawn as often as `United States`.
     pools: defaultdict[str, list[list[str]]] = defaultdict(list)
@@ -53,10 +54,11 @@ def main(folder: Path, variants: int = 800_000, gpu_id: int = -1) -> None:
     transfer = originals + originals[: len(train)] + [scramble(s, other) for s in sources]
     transfer = [with_concept(s) if random.random() < 0.5 else s for s in transfer]
     transfer += variation.frames(repeats=max(1, variants // 20_000))
+    transfer = network.readable(transfer)
     save_file({"logits": network.predict(transfer).half()}, folder / "transfer.safetensors")
     sentences.save(transfer, folder / "transfer.json")
     srsly.write_json(folder / "labels.json", find_typer(nlp).label_data)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

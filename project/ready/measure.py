@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import srsly
-import typer
 from spacy.util import minibatch
 
 from spacy_fet.corpus import Record, read_records
@@ -13,6 +12,7 @@ from spacy_fet.gold import Mention
 from spacy_fet.pipelines import load_pipeline, use_gpu
 
 from ..news import joined, read_articles
+from ..script import run
 from .sentences import CITY, COUNTRY, STATE
 
 BBN_PLACES = {"/GPE/CITY": CITY, "/GPE/COUNTRY": COUNTRY, "/GPE/STATE_PROVINCE": STATE}
@@ -78,4 +78,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

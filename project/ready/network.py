@@ -23,6 +23,10 @@ from spacy_fet.values import VALUE_LABELS
 from .sentences import NO_TYPE, Sentence
 
 MAX_WORKERS = 5
+MAX_PIECES = 160
+
+# cuDNN plans its attention anew for each shape, and the shapes change at every step.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 class Batch(NamedTuple):
@@ -75,6 +79,13 @@ class Network(nn.Module):
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, has_fast_bfloat16(self.device))
 
+    def length(self, sentence: Sentence) -> int:
+        return sum(map(self.pieces.count, sentence.words))
+
+    def readable(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Without the few in other scripts, whose many pieces would pad a whole batch."""
+        return [sentence for sentence in sentences if self.length(sentence) <= MAX_PIECES]
+
     def allowed(self, sentences: Sequence[Sentence]) -> Tensor:
         """[names, paths]: true where a name may have the path."""
         sets = [name.allowed for sentence in sentences for name in sentence.names]
@@ -96,7 +107,7 @@ class Network(nn.Module):
             rows = [row for n in numbers for row in range(firsts[n], firsts[n + 1])]
             return Batch(torch.tensor(encoded), torch.tensor(bounds), torch.tensor(rows))
 
-        lengths = np.array([sum(map(self.pieces.count, words)) for words, _ in sentences])
+        lengths = np.array(list(map(self.length, sentences)))
         plan = []
         for _ in range(epochs):
             order = np.argsort(lengths + np.random.uniform(0, 6, len(lengths)))
@@ -125,6 +136,7 @@ class Network(nn.Module):
         epochs: int,
         batch_size: int,
         learn_rate: float,
+        checkpoint: Callable[[], None] | None = None,
     ) -> None:
         """All parameters outside the transformer learn at 1e-3."""
         encoder = set(self.transformer.parameters())
@@ -145,6 +157,8 @@ class Network(nn.Module):
             schedule.step()
             if step % max(1, n_steps // 10) == 0:
                 print(f"step {step:,} of {n_steps:,}: loss {loss.item():.3f}", flush=True)
+                if checkpoint:
+                    checkpoint()
 
 
 def partial_label_loss(logits: Tensor, allowed: Tensor) -> Tensor:

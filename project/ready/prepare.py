@@ -17,6 +17,7 @@ from spacy.util import minibatch
 
 from spacy_fet.corpus import read_records
 from spacy_fet.layers.windows import plan_windows
+from spacy_fet.terminal import one_line_errors
 from spacy_fet.values import VALUE_LABELS
 
 from . import sentences
@@ -118,4 +119,5 @@ def unlabelled(
 
 
 if __name__ == "__main__":
-    app()
+    with one_line_errors():
+        app()

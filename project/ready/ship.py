@@ -3,12 +3,13 @@
 from pathlib import Path
 
 import spacy
-import typer
 
 from spacy_fet.corpus import read_records
 from spacy_fet.optimization import quantize
 from spacy_fet.pipelines import find_typer
 from spacy_fet.ready import READY_FOLDER
+
+from ..script import run
 
 
 def main(student: Path, samples: Path, output: Path = READY_FOLDER) -> None:
@@ -19,4 +20,4 @@ def main(student: Path, samples: Path, output: Path = READY_FOLDER) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -3,12 +3,12 @@
 import random
 from pathlib import Path
 
-import typer
 from spacy.util import fix_random_seed
 
 from spacy_fet.label_data import LabelCounter
 from spacy_fet.taxonomy import lineage
 
+from ..script import run
 from . import sentences
 from .calibration import calibrate
 from .network import Network, new_pipeline, partial_label_loss
@@ -46,6 +46,7 @@ def main(
 
     nlp = new_pipeline(encoder, counter.label_data())
     network = Network(nlp, gpu_id)
+    variants = network.readable(variants)
     allowed = network.allowed(variants)
     network.fit(
         variants,
@@ -59,4 +60,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -11,9 +11,10 @@ from spacy_fet.cli.tables import METRICS
 from spacy_fet.corpus import Record, read_records, write_corpus
 from spacy_fet.evaluation import evaluate_records
 from spacy_fet.pipelines import find_typer
+from spacy_fet.terminal import say
 
 from ..corpora import CORPORA
-from ..script import run, say
+from ..script import run
 from .runs import SEEDS, in_processes
 from .samples import TITLES, convert_sample
 from .tables import spread, write_table
@@ -51,7 +52,7 @@ def score(folder: Path, dev: Path, options: dict[str, Any]) -> list[dict[str, di
         find_typer(nlp).threshold = threshold
         scores = {split: evaluate_records(nlp, splits[split]).scores() for split in splits}
         results.append({split: {key: scores[split][key] for key in METRICS} for split in splits})
-    say(f"{folder.name}, {options}: done")
+    say(f"{folder.name}, {options}: {results}")
     return results
 
 

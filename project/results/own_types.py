@@ -17,9 +17,10 @@ from spacy_fet.corpus import Record, read_records, write_corpus
 from spacy_fet.evaluation import evaluate
 from spacy_fet.gold import gold_mentions
 from spacy_fet.pipelines import use_gpu
+from spacy_fet.terminal import say
 
 from ..benchmarks import baseline
-from ..script import run, say
+from ..script import run
 from .runs import SEEDS, in_processes
 from .tables import spread, write_table
 

@@ -16,11 +16,11 @@ from transformers.utils import logging
 
 from spacy_fet.cli.tables import METRICS
 from spacy_fet.pipelines import use_gpu
+from spacy_fet.terminal import say
 
 from ..corpora import PROJECT
 from ..evaluate import score_splits
 from ..overrides import corpus_paths
-from ..script import say
 
 SEEDS = (0, 1, 2)
 CONFIG = PROJECT / "configs/paper.cfg"

@@ -7,6 +7,7 @@ from spacy.cli.train import train
 from spacy_fet.pipelines import use_gpu
 
 from .overrides import corpus_paths, user_overrides
+from .rebalance import rebalance
 from .script import run
 
 
@@ -22,6 +23,7 @@ def main(
     settings = corpus_paths(corpus) | user_overrides(config, encoder, overrides)
     use_gpu(gpu_id)  # spaCy's own check ends in a traceback.
     train(config, output, use_gpu=gpu_id, overrides=settings)
+    rebalance(output / "model-best", corpus / "dev")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from .decoding import Decoder, Prediction, decode, no_prediction
 from .errors import FetError
 from .examples import aligned_mentions, gold_key
 from .gold import GOLD_KEY, Mention, gold_mentions
-from .label_data import LabelCounter, LabelData
+from .label_data import LabelCounter, LabelData, type_counts
 from .layers.encoding import listeners
 from .layers.int8 import GRAPH_FILE, SHAPES_FILE, TOKENIZER_FILE
 from .layers.typer_model import FLOAT_FILE, TyperModel
@@ -184,9 +184,7 @@ class FineGrainedTyper(TrainablePipe):
             single_path = has_single_paths(label_data, taxonomy)
         lang = self.cfg.get("lang")
         self._set_cfg({"label_data": label_data, "single_path": single_path, "lang": lang})
-        counts = np.ones(len(self.taxonomy))
-        for i, j, count in label_data["pairs"]:
-            counts[i] += count * (i == j)
+        counts = type_counts(label_data, taxonomy.types) + 1
         bias = self._objective.prior_logits(counts / (label_data["n_mentions"] + 2))
         docs = [example.predicted for example in islice(get_examples(), 10) if len(example)]
         try:

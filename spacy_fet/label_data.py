@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 from typing import TypedDict
 
+import numpy as np
+
 from .taxonomy import with_parents
 from .values import labels_without_types, looks_like_value
 
@@ -20,6 +22,12 @@ class LabelData(TypedDict):
     n_mentions: int
     n_words: int
     skip_labels: list[str]
+
+
+def type_counts(labels: LabelData, types: Sequence[str]) -> np.ndarray:
+    """How many mentions have each of these types."""
+    counts = {labels["types"][i]: n for i, j, n in labels["pairs"] if i == j}
+    return np.array([counts.get(path, 0) for path in types], dtype=float)
 
 
 class LabelCounter:

@@ -15,9 +15,10 @@ def main(speed: Path, output: Path, accuracies: list[float]) -> None:
     axes = figure.subplots()
     for (name, rate), accuracy in zip(rates.items(), accuracies, strict=True):
         axes.scatter(rate, accuracy, color="#2563eb")
-        axes.annotate(name, (rate, accuracy), (0, 7), textcoords="offset points", ha="center")
+        label = name.replace(", ", "\n")
+        axes.annotate(label, (rate, accuracy), (0, 7), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Words a second", ylabel="Strict accuracy")
-    axes.margins(x=0.2, y=0.25)
+    axes.margins(x=0.2, y=0.3)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(output)
 

@@ -27,7 +27,7 @@ from .tables import spread, write_table
 DOMAINS = ("ai", "literature")
 PER_TYPE = 10
 SETTINGS = ("adapt", f"adapt, {PER_TYPE} mentions a type", "spancat")
-# The best of three learning rates on the dev splits.
+# Not tuned. The quickstart's warm-up alone is longer than a run on 100 sentences.
 SPANCAT = {
     "components.spancat.max_positive": 1,
     "components.spancat.threshold": 0.0,

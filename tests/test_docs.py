@@ -1,0 +1,79 @@
+"""The examples in the README and in the guide, run as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import spacy
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
+
+
+def shell(script, folder):
+    # With no index, `spacy package` builds with the setuptools that is installed.
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "PIP_NO_INDEX": "1"}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def assert_same_output(found, shown):
+    """Processors round int8 products differently, so figures may differ a little."""
+    figure = re.compile(r"\d\.\d+")
+    assert figure.sub("", found).split() == figure.sub("", shown).split()
+    expected = pytest.approx(list(map(float, figure.findall(shown))), abs=0.03)
+    assert list(map(float, figure.findall(found))) == expected
+
+
+def test_the_readme_command_prints_what_the_readme_shows(tmp_path):
+    install, command = blocks("README.md", "sh")[0].split("&&")
+    assert install.strip() == "pip install ."
+    assert_same_output(shell(command, tmp_path), blocks("README.md", "text")[0])
+
+
+def test_the_readme_example_prints_what_the_readme_shows(monkeypatch, capsys):
+    def stand_in(name):
+        nlp = spacy.blank("en")
+        found = {"Messi": "PERSON", "Inter Miami": "GPE", "Florida": "GPE", "July": "DATE"}
+        patterns = [{"label": label, "pattern": text} for text, label in found.items()]
+        nlp.add_pipe("entity_ruler").add_patterns(patterns)
+        return nlp
+
+    monkeypatch.setattr(spacy, "load", stand_in)
+    exec(blocks("README.md", "python")[0], {})
+    assert_same_output(capsys.readouterr().out, blocks("README.md", "text")[1])
+
+
+def test_the_guide_goes_from_typed_lines_to_a_wheel(tmp_path, monkeypatch):
+    output = shell("\n".join(blocks("docs/own-types.md", "sh")), tmp_path)
+    assert "too little data to measure" in output
+    assert re.search(r"Merck +/company", output)
+    [wheel] = tmp_path.glob("packages/en_drugs-1.0.0/dist/*.whl")
+    assert any(name.endswith("model.onnx") for name in zipfile.ZipFile(wheel).namelist())
+    assert (tmp_path / "retrained/model-last/fine_grained_typer/model").is_file()
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("docs/own-types.md", "python")[0], {})
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`(?!\])", "", page.read_text(encoding="utf-8"), flags=re.S)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]

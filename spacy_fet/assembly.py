@@ -10,7 +10,8 @@ from spacy.language import Language
 from .component import FineGrainedTyper
 from .errors import FetError
 from .factory import FACTORY_NAME
-from .pipelines import find_typer, load_pipeline, upstream_of
+from .pipelines import find_typer, load_pipeline
+from .placement import upstream_of
 
 # How spaCy names the pipelines that it offers for download, such as en_core_web_sm.
 _DOWNLOADABLE = re.compile(r"[a-z]{2,3}_(core|ent|dep|sent)_(web|news|wiki|ud)_(sm|md|lg|trf)")

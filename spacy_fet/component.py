@@ -20,12 +20,12 @@ from .errors import FetError
 from .examples import aligned_mentions, gold_key
 from .gold import GOLD_KEY, Mention, gold_mentions
 from .label_data import LabelCounter, LabelData, type_counts
-from .layers.encoding import listeners
+from .layers.encoding import NO_UPSTREAM, listeners
 from .layers.int8 import GRAPH_FILE, SHAPES_FILE, TOKENIZER_FILE
 from .layers.typer_model import FLOAT_FILE, TyperModel
 from .layers.windows import Offsets, Target, Window
 from .objectives import IndependentTypes, Objective, SinglePath, has_single_paths
-from .placement import Placement, check_language, check_upstream
+from .placement import Placement, check_language, upstream_of
 from .scoring import Scorer
 from .short_names import inherit_from_full_names
 from .taxonomy import Taxonomy, lineage, with_parents
@@ -172,8 +172,8 @@ class FineGrainedTyper(TrainablePipe):
                 f"'{self.name}' found no gold types in doc.spans['{GOLD_KEY}']. Prepare the data "
                 "with `spacy-fet convert`."
             )
-        if nlp is not None and listeners(self.model):
-            check_upstream(nlp, self.name)
+        if nlp is not None and listeners(self.model) and not upstream_of(nlp, self):
+            raise FetError(NO_UPSTREAM)
         taxonomy, mixing = Taxonomy(label_data["types"]), None
         if self.taxonomy.types and not listeners(self.model):
             mixing = mixing_matrix(taxonomy, self.taxonomy, self.vocab, self._score_first_words)

@@ -15,7 +15,8 @@ from spacy.util import minibatch
 from .corpus import Record, Summary, read_records, to_doc
 from .decoding import Prediction
 from .errors import FetError
-from .pipelines import PipelineSource, find_typer, load_pipeline, upstream_of
+from .pipelines import PipelineSource, find_typer, load_pipeline
+from .placement import upstream_of
 from .scoring import score_types
 from .taxonomy import lineage, most_specific
 

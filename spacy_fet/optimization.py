@@ -17,7 +17,8 @@ from .layers.int8_export import export
 from .layers.window_transformer import WindowTransformer, find_transformer, pieces_of
 from .layers.windows import Target, Window
 from .outputs import check_pipeline_folder, save_pipeline
-from .pipelines import find_typer, load_pipeline, upstream_of
+from .pipelines import find_typer, load_pipeline
+from .placement import upstream_of
 
 N_SAMPLES = 32
 

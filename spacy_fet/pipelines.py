@@ -38,13 +38,6 @@ def find_typer(nlp: Language) -> FineGrainedTyper:
     raise FetError(f"The pipeline has no {FACTORY_NAME}. Its components: {nlp.pipe_names}")
 
 
-def upstream_of(nlp: Language, typer: FineGrainedTyper) -> list[str]:
-    """The names of the components that the typer listens to."""
-    return [
-        name for name, pipe in nlp.pipeline if getattr(pipe, "listener_map", {}).get(typer.name)
-    ]
-
-
 def use_gpu(gpu_id: int) -> None:
     """Build later pipelines on this GPU. -1 keeps to the CPU."""
     if gpu_id >= 0:

@@ -7,7 +7,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .errors import FetError
-from .layers.encoding import NO_UPSTREAM
 
 
 class Placement:
@@ -45,10 +44,11 @@ class Placement:
                 )
 
 
-def check_upstream(nlp: Language, name: str) -> None:
-    """Make sure that some component feeds the listener of the typer called `name`."""
-    if not any(getattr(pipe, "listener_map", {}).get(name) for _, pipe in nlp.pipeline):
-        raise FetError(NO_UPSTREAM)
+def upstream_of(nlp: Language, typer: Any) -> list[str]:
+    """The names of the components that the typer listens to."""
+    return [
+        name for name, pipe in nlp.pipeline if getattr(pipe, "listener_map", {}).get(typer.name)
+    ]
 
 
 def check_language(model_lang: str | None, doc: Doc) -> None:

@@ -20,10 +20,11 @@ def load_pipeline(source: PipelineSource) -> Language:
         nlp = spacy.blank("en")
         nlp.add_pipe(FACTORY_NAME)
         return nlp
-    if not (Path(source, "config.cfg").is_file() or spacy.util.is_package(str(source))):
+    is_folder = Path(source, "config.cfg").is_file()
+    if not (is_folder or spacy.util.is_package(str(source))):
         raise FetError(f"'{source}' is neither a pipeline's folder nor an installed pipeline.")
     try:
-        return spacy.load(source if Path(source, "config.cfg").is_file() else str(source))
+        return spacy.load(source if is_folder else str(source))
     except FetError:
         raise
     except Exception as error:  # Loading runs other packages' code, which may raise anything.

@@ -22,8 +22,8 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def say(line: str) -> None:
-    stdout.print(printable(line), soft_wrap=True)
+def say(line: str, console: Console = stdout) -> None:
+    console.print(printable(line), soft_wrap=True)
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def one_line_errors() -> Iterator[None]:
     try:
         yield
     except (FetError, OSError) as error:
-        stderr.print(f"Error: {printable(str(error))}", soft_wrap=True)
+        say(f"Error: {error}", stderr)
         sys.exit(1)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..terminal import printable, say, stderr
+from ..terminal import say, stderr
 from .options import GpuOption, ModelOption
 
 # Apart from 1 for an error and 2 for a wrong option.
@@ -56,7 +56,7 @@ def annotate(
 
     def complain(complaint: str) -> None:
         if next(n_complaints) <= _MAX_COMPLAINTS:
-            stderr.print(printable(f"Rejected {complaint}"), soft_wrap=True)
+            say(f"Rejected {complaint}", stderr)
 
     report = annotation.annotate(
         input,

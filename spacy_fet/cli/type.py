@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..errors import FetError
-from ..terminal import printable, stderr, stdout
+from ..terminal import say, stderr, stdout
 from .options import ModelOption
 from .tables import print_table
 
@@ -43,7 +43,7 @@ def type_command(
     typed = type_text(text, ner=ner, model=model)
     if html:
         display.render(typed.doc, typed.explanations).to_disk(html)
-        stderr.print(printable(f"Written to {html}"), soft_wrap=True)
+        say(f"Written to {html}", stderr)
     if as_json:
         typer.echo(srsly.json_dumps(typed.to_json()))
     elif typed.explanations:

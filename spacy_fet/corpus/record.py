@@ -65,11 +65,3 @@ def check_record(record: Record) -> None:
 @lru_cache(maxsize=2**14)
 def _are_paths(types: tuple[str, ...]) -> bool:
     return bool(types) and list(types) == with_parents(types)
-
-
-def group_labels(spans: Iterable[tuple[int, int, int, str]]) -> list[Mention]:
-    """One mention for each start, end and id, with its labels as they are written."""
-    labels: dict[tuple[int, int, int], list[str]] = {}
-    for start, end, span_id, label in spans:
-        labels.setdefault((start, end, span_id), []).append(label)
-    return [Mention(start, end, tuple(names)) for (start, end, _), names in labels.items()]

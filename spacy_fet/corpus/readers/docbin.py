@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from spacy.vocab import Vocab
 
-from ...gold import GOLD_KEY
+from ...gold import GOLD_KEY, group_labels
 from ..docbins import find_docbins, gold_docs, load_docbin
-from ..record import Record, group_labels
+from ..record import Record
 from ..source import Source
 from ..tokenizing import TextTokenizer, spaces_of
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...errors import FetError
-from ...gold import Mention
+from ...gold import Mention, group_labels
 from ..brackets import parse_brackets
 from ..offsets import placed, trimmed
-from ..record import Record, group_labels
+from ..record import Record
 from ..source import Source
 from ..summary import NOT_ACCEPTED
 from ..tokenizing import TextTokenizer

@@ -10,7 +10,7 @@ import sys
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations
 
 import pytest
 import spacy
@@ -134,19 +134,25 @@ def test_n_threads(trained_folder, n_threads, monkeypatch):
 
 
 def growth_per_text(nlp):
-    """The bytes that stay allocated for each text of a stream in which none repeats."""
+    """The bytes that stay allocated for each text of a stream in which none repeats.
+
+    A leak shows in every stretch of the stream. A table that Python happens to resize shows in
+    one, so the stretch that grows least is taken.
+    """
     orders = permutations(["Oslo", "won", "the", "cup", "in", "a", "novel"])
-    docs = tiny.add_ruler(nlp).pipe(map(" ".join, orders), batch_size=50)
+    texts = map(" ".join, orders)
+    tiny.add_ruler(nlp)
     sizes = []
     tracemalloc.start()
     try:
-        for _ in range(2):
-            assert sum(bool(doc.ents[0]._.fine_types) for doc in islice(docs, 400)) == 400
+        for _ in range(5):
+            docs = nlp.pipe(islice(texts, 200), batch_size=50)
+            assert sum(bool(doc.ents[0]._.fine_types) for doc in docs) == 200
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
-    return (sizes[1] - sizes[0]) / 400
+    return min(after - before for before, after in pairwise(sizes)) / 200
 
 
 def test_memory_stays_flat(trained_folder):

@@ -1,9 +1,11 @@
 """The `fine_grained_typer` component."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import srsly
@@ -15,40 +17,26 @@ from spacy.util import logger
 from thinc.api import Optimizer, set_dropout_rate
 
 from . import extensions, storage
-from .decoding import Decoder, Prediction, decode, no_prediction
+from .decoding import Decoder, Prediction
 from .errors import FetError
 from .examples import aligned_mentions, gold_key
 from .gold import GOLD_KEY, Mention, gold_mentions
 from .label_data import LabelCounter, LabelData, type_counts
 from .layers.encoding import NO_UPSTREAM, listeners
 from .layers.int8 import GRAPH_FILE, SHAPES_FILE, TOKENIZER_FILE
+from .layers.threads import thread_count
 from .layers.typer_model import FLOAT_FILE, TyperModel
-from .layers.windows import Offsets, Target, Window
 from .objectives import IndependentTypes, Objective, SinglePath, has_single_paths
-from .placement import Placement, check_language, upstream_of
+from .overlap import overlapped
+from .placement import Placement, upstream_of
+from .reader import Explanation, Reader, Reading, offsets_of
 from .scoring import Scorer
-from .short_names import inherit_from_full_names
 from .taxonomy import Taxonomy, lineage, with_parents
 from .values import label_of
 from .warm_start import mixing_matrix
 
-
-class Explanation(NamedTuple):
-    """A typed span, and the attention that it gave to tokens, by their index in the Doc."""
-
-    span: Span
-    prediction: Prediction
-    mention_attention: dict[int, float]
-    context_attention: dict[int, float]
-
-
-class Reading(NamedTuple):
-    """What the model made of one mention."""
-
-    prediction: Prediction
-    window: Window | None = None
-    target: Target | None = None
-    attention: np.ndarray | None = None
+T = TypeVar("T")
+Typed = list[tuple[Span, Prediction]]
 
 
 class FineGrainedTyper(TrainablePipe):
@@ -110,38 +98,42 @@ class FineGrainedTyper(TrainablePipe):
         self._added_labels.append(label)
         return 1
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[tuple[Span, Prediction]]]:
-        return [
-            [(span, reading.prediction) for span, reading in typed]
-            for typed in self._read_spans(list(docs))
-        ]
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        n_threads = thread_count(self.n_threads)
+        # A caller who asks for batches of one may wait for each answer before sending more.
+        if not self.model.runs_int8 or n_threads == 1 or batch_size == 1:
+            return super().pipe(stream, batch_size=batch_size)
 
-    def set_annotations(
-        self, docs: Iterable[Doc], predictions: list[list[tuple[Span, Prediction]]]
-    ) -> None:
+        def begin(docs: list[Doc], pool: Executor) -> Callable[[], None]:
+            spans = self._spans_to_type(docs)
+            finish = self._reader().begin(docs, spans, pool=pool)
+            return lambda: self.set_annotations(docs, _paired(spans, finish()))
+
+        on_error = partial(self.get_error_handler(), self.name, self)
+        return overlapped(stream, begin, on_error, batch_size=batch_size, n_threads=n_threads)
+
+    def predict(self, docs: Iterable[Doc]) -> list[Typed]:
+        docs = list(docs)
+        spans = self._spans_to_type(docs)
+        return _paired(spans, self._reader().begin(docs, spans)())
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Typed]) -> None:
         for doc, typed in zip(docs, predictions, strict=True):
             extensions.write(doc, typed, self.extension)
 
     def explain(self, doc: Doc) -> list[Explanation]:
         """Type the Doc, and return the attention behind each span that got types."""
-        [typed] = self._read_spans([doc])
-        self.set_annotations([doc], [[(span, reading.prediction) for span, reading in typed]])
-        explanations = []
-        for span, (prediction, window, target, attention) in typed:
-            if prediction.types and window and target and attention is not None:
-                weights = list(zip(window.tokens, attention.tolist(), strict=False))
-                mention = _by_token(weights[target.start : target.end])
-                context = _by_token(weights[: target.start] + weights[target.end :])
-                explanations.append(Explanation(span, prediction, mention, context))
-        return explanations
+        spans = self._spans_to_type([doc])
+        readings = self._reader().begin([doc], spans)()
+        self.set_annotations([doc], _paired(spans, readings))
+        return list(filter(None, map(Reading.explain, readings[0], spans[0])))
 
     def type_gold(self, examples: Iterable[Example]) -> list[list[tuple[Mention, Prediction]]]:
         """Each example's gold mentions, on its predicted Doc, with the types that they get."""
         examples = list(examples)
         mentions = [aligned_mentions(example, self._gold_key) for example in examples]
         docs = [example.predicted for example in examples]
-        readings = iter(self._read(docs, _offsets(mentions), recurs=True))
-        return [[(gold, next(readings).prediction) for gold in golds] for golds in mentions]
+        return _paired(mentions, self._reader().begin(docs, mentions, recurs=True)())
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """Score on gold mentions, as the paper does, whatever entities the pipeline found."""
@@ -209,7 +201,7 @@ class FineGrainedTyper(TrainablePipe):
         if not any(len(example.predicted) for example in examples):
             return losses
         mentions = [aligned_mentions(example, self._gold_key) for example in examples]
-        batch = self.model.plan([example.predicted for example in examples], _offsets(mentions))
+        batch = self.model.plan([example.predicted for example in examples], offsets_of(mentions))
         types = [mention.types for golds in mentions for mention in golds]
         gold = self.taxonomy.indicate(types[t.number] for w in batch.windows for t in w.targets)
         set_dropout_rate(self.model, drop)
@@ -256,10 +248,9 @@ class FineGrainedTyper(TrainablePipe):
     def _set_cfg(self, cfg: dict[str, Any]) -> None:
         self.cfg = cfg
         self.taxonomy = Taxonomy(cfg["label_data"]["types"] if cfg else ())
-        self._may_abstain: bool = cfg.get("may_abstain", False)
         self._objective: Objective = IndependentTypes()
         if cfg.get("single_path"):
-            self._objective = SinglePath(self.taxonomy, may_abstain=self._may_abstain)
+            self._objective = SinglePath(self.taxonomy, may_abstain=cfg.get("may_abstain", False))
 
     def _require_weights(self) -> None:
         if not self.taxonomy.types:
@@ -279,7 +270,8 @@ class FineGrainedTyper(TrainablePipe):
 
     def _score_first_words(self, docs: Sequence[Doc]) -> np.ndarray:
         batch = self.model.plan(docs, [[(0, 1)]] * len(docs))
-        return self._objective.scores(self.model.read(batch, self.n_threads)[0])
+        logits = [logits for logits, _ in self.model.read(batch, self.n_threads)]
+        return self._objective.scores(np.concatenate(logits))
 
     def _loss(self, logits: np.ndarray, gold: np.ndarray) -> tuple[float, np.ndarray]:
         """The mean loss over the mentions that have a known type, and its gradient."""
@@ -289,64 +281,35 @@ class FineGrainedTyper(TrainablePipe):
         n_known = max(int(known.sum()), 1)
         return loss / n_known, d_logits / n_known
 
-    def _read_spans(self, docs: Sequence[Doc]) -> list[list[tuple[Span, Reading]]]:
-        self._require_weights()
+    def _spans_to_type(self, docs: Sequence[Doc]) -> list[list[Span]]:
         if docs:
             self._placement.check(self, docs[0])
         skipped = self.skip_labels
         if skipped is None:
-            skipped = self.cfg["label_data"]["skip_labels"]
+            skipped = self.label_data["skip_labels"] if self.label_data else ()
         groups = [
             doc.ents if self.spans_key is None else doc.spans.get(self.spans_key, ())
             for doc in docs
         ]
-        spans = [[span for span in group if label_of(span) not in skipped] for group in groups]
-        readings = iter(self._read(docs, _offsets(spans)))
-        return [[(span, self._limit(span, next(readings))) for span in group] for group in spans]
+        return [[span for span in group if label_of(span) not in skipped] for group in groups]
 
-    def _limit(self, span: Span, reading: Reading) -> Reading:
-        """A model may list the only types that it can be trusted with for some NER label."""
-        allowed = self.cfg.get("types_by_label", {}).get(span.label_)
-        trusted = allowed is None or reading.prediction.best in allowed
-        return reading if trusted else Reading(no_prediction())
-
-    def _read(
-        self, docs: Sequence[Doc], mentions: Sequence[Sequence[Offsets]], *, recurs: bool = False
-    ) -> list[Reading]:
-        """One reading for each mention, in order."""
+    def _reader(self) -> Reader:
         self._require_weights()
-        if docs:
-            check_language(self.cfg.get("lang"), docs[0])
-        readings = [Reading(no_prediction()) for offsets in mentions for _ in offsets]
-        batch = self.model.plan(docs, mentions)._replace(recurs=recurs)
-        if not batch.windows:
-            return readings
-        logits, attention = self.model.read(batch, self.n_threads)
-        scores = self._objective.scores(logits)
-        if self.decoder == "hierarchy":
-            inherit_from_full_names(
-                scores, batch.windows, self.taxonomy, may_abstain=self._may_abstain
-            )
-        predictions = decode(
-            scores,
-            self.taxonomy,
+        return Reader(
+            model=self.model,
+            cfg=self.cfg,
+            taxonomy=self.taxonomy,
+            objective=self._objective,
             decoder=self.decoder,
             threshold=self.threshold,
-            may_abstain=self._may_abstain,
+            n_threads=self.n_threads,
         )
-        targets = ((window, target) for window in batch.windows for target in window.targets)
-        for (window, target), prediction, row in zip(targets, predictions, attention, strict=True):
-            readings[target.number] = Reading(prediction, window, target, row)
-        return readings
 
 
-def _by_token(weights: Iterable[tuple[int, float]]) -> dict[int, float]:
-    """A merged token gets the weights of all its words."""
-    totals: dict[int, float] = {}
-    for token, weight in weights:
-        totals[token] = totals.get(token, 0.0) + weight
-    return totals
-
-
-def _offsets(groups: Sequence[Sequence[Span | Mention]]) -> list[list[Offsets]]:
-    return [[(mention.start, mention.end) for mention in group] for group in groups]
+def _paired(
+    mentions: Sequence[Sequence[T]], readings: list[list[Reading]]
+) -> list[list[tuple[T, Prediction]]]:
+    return [
+        [(mention, reading.prediction) for mention, reading in zip(*pair, strict=True)]
+        for pair in zip(mentions, readings, strict=True)
+    ]

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from .assembly import build_pipeline
-from .component import Explanation
 from .corpus.brackets import parse_brackets
 from .corpus.tokenizing import tokenize_at
 from .decoding import no_prediction
@@ -15,6 +14,7 @@ from .errors import FetError
 from .extensions import entity_record
 from .gold import Mention
 from .pipelines import find_typer
+from .reader import Explanation
 
 MENTIONS_KEY = "mentions"
 

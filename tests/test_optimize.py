@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import spacy
 import tiny
@@ -24,7 +25,7 @@ def logits(nlp):
     docs = [tiny.marked(nlp, line) for line in [*tiny.SENTENCES, LONG]]
     model = nlp.get_pipe(TYPER).model
     batch = model.plan(list(nlp.pipe(docs)), [[(e.start, e.end) for e in d.ents] for d in docs])
-    return model.read(batch, None)[0]
+    return np.concatenate([logits for logits, _ in model.read(batch, None)])
 
 
 def assert_int8_form_of(nlp, folder):

@@ -6,7 +6,7 @@ from heapq import nlargest
 from rich.console import Group
 from rich.text import Text
 
-from ..component import Explanation
+from ..reader import Explanation
 from .figures import NO_TYPES, Attention, Figure, Word, make_figure, typed_figures
 
 N_HEAVIEST = 4

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Self
 
@@ -61,8 +61,10 @@ class Int8Network:
             disabled_optimizers=["SkipLayerNormFusion"],
         )
 
-    def predict(self, windows: Sequence[Window], n_threads: int) -> list[list[np.ndarray]]:
-        """Each window's logits and attention.
+    def predict(
+        self, windows: Sequence[Window], threads: Executor | int
+    ) -> Iterable[list[np.ndarray]]:
+        """Each window's logits and attention, from a pool or from this many threads.
 
         Activations are quantized on the scale of a whole call, so every window gets a call of
         its own. Otherwise a Doc's result would depend on its batch.
@@ -74,7 +76,9 @@ class Int8Network:
             inputs = {"pieces": ids, "owners": owners, "bounds": mention_bounds([window])}
             return session.run(None, inputs)
 
-        if min(n_threads, len(windows)) <= 1:
+        if isinstance(threads, Executor):
+            return threads.map(run, windows)
+        if min(threads, len(windows)) <= 1:
             return list(map(run, windows))
-        with ThreadPoolExecutor(n_threads) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(run, windows))

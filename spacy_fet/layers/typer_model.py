@@ -1,6 +1,7 @@
 """An encoder and the head as one Thinc model, with float weights or int8 ones."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from math import isqrt
@@ -70,6 +71,10 @@ class TyperModel(Model[Batch, Floats2d]):
         head = self.layers[1].shims[0]._model
         return head if isinstance(head, TyperHead) else None
 
+    @property
+    def runs_int8(self) -> bool:
+        return self.int8 is not None and self.ops.device_type == "cpu"
+
     def plan(self, docs: Sequence[Doc], mentions: Sequence[Sequence[Offsets]]) -> Batch:
         measure: Callable[[str], int] = bool  # One for each word.
         if self.int8 is not None:
@@ -92,15 +97,19 @@ class TyperModel(Model[Batch, Floats2d]):
             vectors, backprop = encode_windows(self.encoder, batch, is_train and not frozen)
         return vectors, _no_backprop if frozen else backprop
 
-    def read(self, batch: Batch, n_threads: int | None) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Predict each target's logits, and its attention over the words of its window."""
-        if self.int8 is not None and self.ops.device_type == "cpu":
-            parts = self.int8.predict(batch.windows, thread_count(n_threads))
-        else:
-            with torch_threads(n_threads), torch.no_grad():
-                parts = [self._read_float(batch._replace(windows=w)) for w in self._cut(batch)]
-        attention = [row for _, rows in parts for row in rows]
-        return np.concatenate([logits for logits, _ in parts]), attention
+    def read(
+        self, batch: Batch, n_threads: int | None, pool: Executor | None = None
+    ) -> Iterable[list[np.ndarray]]:
+        """The targets' logits and their attention over their windows' words, in several parts.
+
+        With int8 weights and a `pool`, it returns before they are ready.
+        """
+        if not batch.windows:
+            return []
+        if self.int8 is not None and self.runs_int8:
+            return self.int8.predict(batch.windows, pool or thread_count(n_threads))
+        with torch_threads(n_threads), torch.no_grad():
+            return [self._read_float(batch._replace(windows=w)) for w in self._cut(batch)]
 
     def start(
         self, docs: Sequence[Doc], labels: LabelData, bias: np.ndarray, mixing: np.ndarray | None

@@ -81,7 +81,7 @@ def quantize(nlp: Language, records: Iterable[Record]) -> None:
         raise FetError("Only a typer on a transformer has an int8 form. A CNN is fast as it is.")
     pieces, limit = pieces_of(source), typer.model.settings.window
     samples = [
-        torch.as_tensor(pieces.encode([record.words[:limit]])[0, :, :limit])
+        torch.as_tensor(pieces.encode([record.words[:limit]])[:, :, :limit])
         for record in islice(records, N_SAMPLES)
     ]
     try:

@@ -21,6 +21,12 @@ from .int8 import Int8Network
 from .pieces import Pieces
 
 _FUSED_ATTENTION = "spacy_fet_fused"
+# The rest of the head is little work, and in float no mention's scores depend on another's.
+_QUANTIZED = (
+    "transformer.",
+    "head.mention_attention.projection",
+    "head.context_attention.word_projection",
+)
 
 
 class _Network(nn.Module):
@@ -40,27 +46,28 @@ class _Network(nn.Module):
 def export(
     transformer: Any, head: TyperHead, pieces: Pieces, samples: Sequence[Tensor]
 ) -> Int8Network:
-    """Quantize the transformer's matrices and word embeddings. The small head stays float.
+    """Quantize the word embeddings, and the matrices that every word passes through.
 
-    `samples` are the piece ids of a few typical sentences.
+    `samples` are a few typical sentences, each from `Pieces.encode`.
     """
     config = transformer.config.to_dict() | {"_name_or_path": ""}
-    transformer, head = copy.deepcopy(transformer).cpu(), copy.deepcopy(head).cpu()
+    network = copy.deepcopy(_Network(transformer, head)).cpu().eval()
+    transformer = network.transformer
     transformer.pooler = None
-    peaks = _input_peaks(transformer.eval(), samples)
+    peaks = _input_peaks(network, samples)
     AttentionInterface.register(_FUSED_ATTENTION, fused_attention)
     transformer.config._attn_implementation = _FUSED_ATTENTION
     transformer.set_input_embeddings(Int8Embedding(transformer.get_input_embeddings()))
-    for name, module in list(transformer.named_modules()):
-        if module in peaks:
-            transformer.set_submodule(name, Int8Linear(module, peaks[module]))
+    for name, module in list(network.named_modules()):
+        if module in peaks and name.startswith(_QUANTIZED):
+            network.set_submodule(name, Int8Linear(module, peaks[module]))
 
     ids, owners = torch.as_tensor(pieces.encode([["a", "b", "c", "d", "e"]]))
     bounds = torch.tensor([[0, 0, 1, 5], [0, 1, 2, 5], [0, 2, 4, 5]])
     varies = torch.export.Dim.DYNAMIC
     with _quiet():
         program: Any = torch.onnx.export(
-            _Network(transformer, head).eval(),
+            network.eval(),
             (ids.clone(), owners.clone(), bounds),
             input_names=["pieces", "owners", "bounds"],
             output_names=["logits", "attention"],
@@ -71,8 +78,9 @@ def export(
             verbose=False,
         )
     model = program.model_proto
-    # The exporter's notes hold stack traces, with paths of the machine that it ran on.
     graph = model.graph
+    _approximate_gelu(graph)
+    # The exporter's notes hold stack traces, with paths of the machine that it ran on.
     for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output):
         part.ClearField("metadata_props")
     shapes = {"transformer": config, "head": asdict(head.shape)}
@@ -100,7 +108,7 @@ def restore(network: Int8Network, dropouts: Dropouts) -> tuple[nn.Module, Any, T
 
 
 @torch.no_grad()
-def _input_peaks(transformer: nn.Module, samples: Sequence[Tensor]) -> dict[nn.Module, Tensor]:
+def _input_peaks(network: _Network, samples: Sequence[Tensor]) -> dict[nn.Module, Tensor]:
     """For each linear layer, the largest magnitude of each input feature."""
     peaks: dict[nn.Module, Tensor] = {}
 
@@ -108,12 +116,20 @@ def _input_peaks(transformer: nn.Module, samples: Sequence[Tensor]) -> dict[nn.M
         peak = inputs[0].abs().flatten(end_dim=-2).amax(dim=0)
         peaks[layer] = torch.maximum(peak, peaks.get(layer, peak))
 
-    for module in transformer.modules():
+    for module in network.modules():
         if isinstance(module, nn.Linear):
             module.register_forward_pre_hook(record)
-    for pieces in samples:
-        transformer(input_ids=pieces)
+    for pieces, owners in samples:
+        network(pieces, owners, torch.tensor([[0, 0, 1, 1]]))
     return peaks
+
+
+def _approximate_gelu(graph: onnx.GraphProto) -> None:
+    """The tanh form is faster, and its error is far below that of int8."""
+    for node in graph.node:
+        if node.op_type == "Gelu":
+            node.ClearField("attribute")
+            node.attribute.append(onnx.helper.make_attribute("approximate", "tanh"))
 
 
 @contextmanager

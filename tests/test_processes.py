@@ -38,6 +38,27 @@ if __name__ == "__main__":
         print(values(nlp.pipe(texts, n_process=2, batch_size=1)))
 """
 
+AFTER_A_BARE_FORK = """
+import gc, os, signal, spacy, sys
+
+nlp = spacy.blank("en")
+nlp.add_pipe("entity_ruler").add_patterns([{"label": "GPE", "pattern": "Norway"}])
+nlp.add_pipe("fine_grained_typer", config={"n_threads": 2})
+
+def show():
+    print(nlp("Norway exports fish.").ents[0]._.fine_type_scores, flush=True)
+
+show()
+if os.fork() == 0:
+    signal.alarm(120)
+    show()
+    del nlp
+    gc.collect()
+    sys.exit()
+assert os.wait()[1] == 0
+show()
+"""
+
 FROM_PACKAGES = """
 import json, sys, spacy
 
@@ -82,6 +103,13 @@ def test_a_pickled_pipeline_in_a_new_process_and_its_workers(request, tmp_path):
     alone, forked, spawned = run_script(tmp_path, IN_WORKERS, pickle.dumps((nlp, TEXTS)))
     assert "['/person', '/person/athlete']" in alone
     assert alone == forked == spawned
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")
+def test_a_server_may_fork_after_its_first_answer(tmp_path):
+    before, in_child, after = run_script(tmp_path, AFTER_A_BARE_FORK)
+    assert "/location" in before
+    assert before == in_child == after
 
 
 def test_packages_load_with_no_cache_and_light_imports(float_folder, int8_folder, tmp_path):

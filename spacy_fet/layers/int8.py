@@ -1,8 +1,7 @@
 """Prediction on a CPU with ONNX Runtime. It needs neither torch modules nor transformers."""
 
 import json
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Self
@@ -10,9 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from .pieces import Pieces
+from .sessions import Sessions
 from .windows import Window, mention_bounds
 
 GRAPH_FILE, TOKENIZER_FILE, SHAPES_FILE = "model.onnx", "tokenizer.json", "shapes.json"
+# One sentence's matrices are too small to share out much further.
+MAX_THREADS_PER_WINDOW = 4
 
 
 class Int8Network:
@@ -44,22 +46,8 @@ class Int8Network:
         return Pieces(self.files[TOKENIZER_FILE].decode())
 
     @cached_property
-    def _session(self) -> Any:
-        # Official builds report usage over the network unless this is set before the import.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # A session with no threads of its own survives a fork.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(
-            self.graph,
-            options,
-            providers=["CPUExecutionProvider"],
-            # On a CPU this fused kernel is slower than the two that it replaces.
-            disabled_optimizers=["SkipLayerNormFusion"],
-        )
+    def _sessions(self) -> Sessions:
+        return Sessions(self.graph)
 
     def predict(
         self, windows: Sequence[Window], threads: Executor | int
@@ -69,16 +57,19 @@ class Int8Network:
         Activations are quantized on the scale of a whole call, so every window gets a call of
         its own. Otherwise a Doc's result would depend on its batch.
         """
-        session, pieces = self._session, self.pieces
+        if isinstance(threads, Executor):
+            return threads.map(self._runner(1), windows)
+        if threads == 1 or len(windows) == 1:
+            return list(map(self._runner(min(threads, MAX_THREADS_PER_WINDOW)), windows))
+        with ThreadPoolExecutor(threads) as pool:
+            return list(self.predict(windows, pool))
+
+    def _runner(self, n_threads: int) -> Callable[[Window], list[np.ndarray]]:
+        session, pieces = self._sessions.get(n_threads), self.pieces
 
         def run(window: Window) -> list[np.ndarray]:
             ids, owners = pieces.encode([window.words])
             inputs = {"pieces": ids, "owners": owners, "bounds": mention_bounds([window])}
             return session.run(None, inputs)
 
-        if isinstance(threads, Executor):
-            return threads.map(run, windows)
-        if min(threads, len(windows)) <= 1:
-            return list(map(run, windows))
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(run, windows))
+        return run

@@ -42,11 +42,8 @@ class Evaluation:
 
     def scores(self, max_depth: int | None = None) -> dict[str, Any]:
         """`score_types` over all mentions, counting only types down to `max_depth` if given."""
-
-        def cut(paths: Iterable[str]) -> list[str]:
-            return [path for path in paths if max_depth is None or len(lineage(path)) <= max_depth]
-
-        return score_types((cut(o.gold), cut(o.prediction.types)) for o in self.outcomes)
+        outcomes = [_down_to(o, max_depth) for o in self.outcomes] if max_depth else self.outcomes
+        return score_types((o.gold, o.prediction.types) for o in outcomes)
 
     def errors(self) -> list[Outcome]:
         return [o for o in self.outcomes if set(o.gold) != set(o.prediction.types)]
@@ -93,6 +90,7 @@ def evaluate(
     )
     evaluation = evaluate_records(nlp, records)
     evaluation.remarks.extend(summary.remarks())
+    # Data that never names a level cannot say whether a type on it is right.
     depth = max(len(lineage(path)) for path in summary.types)
     if any(len(lineage(path)) > depth for path in evaluation.known_types):
         evaluation.outcomes[:] = [_down_to(outcome, depth) for outcome in evaluation.outcomes]
@@ -103,10 +101,12 @@ def evaluate(
 
 
 def _down_to(outcome: Outcome, depth: int) -> Outcome:
-    """Data that never names a level cannot say whether a type on it is right."""
+    def cut(paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if len(lineage(path)) <= depth]
+
     types, best, scores = outcome.prediction
-    kept = [path for path in types if len(lineage(path)) <= depth]
-    return outcome._replace(prediction=Prediction(kept, best and lineage(best)[:depth][-1], scores))
+    prediction = Prediction(cut(types), best and lineage(best)[:depth][-1], scores)
+    return outcome._replace(gold=tuple(cut(outcome.gold)), prediction=prediction)
 
 
 def evaluate_records(nlp: Language, records: Iterable[Record]) -> Evaluation:

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 MAX_WORD_LENGTH = 64
 
+# Tokenised corpora write brackets and quotes in this way.
 TREEBANK_ESCAPES = {
     "-LRB-": "(",
     "-RRB-": ")",

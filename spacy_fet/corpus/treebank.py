@@ -5,18 +5,18 @@ import re
 from functools import lru_cache
 
 from ..gold import Mention
+from ..words import TREEBANK_ESCAPES
 from .record import Record
 
-_WHOLE_TOKENS = {"``": '"', "''": '"', "`": "'"}
-_BRACKETS = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
+_WHOLE_TOKENS = TREEBANK_ESCAPES | {"`": "'"}
 _ENTITIES = ("amp", "apos", "gt", "lt", "mdash", "nbsp", "ndash", "quot")
-_ESCAPE = re.compile(rf"-((?i:[LR][RSC]B))-|\\([/*])|&(?:{'|'.join(_ENTITIES)});")
+_ESCAPE = re.compile(rf"(-(?i:[LR][RSC]B)-)|\\([/*])|&(?:{'|'.join(_ENTITIES)});")
 _MAY_HOLD_ESCAPE = re.compile(r"[`\\&]|''|[Bb]-")
 
 
 def _unescape(match: re.Match[str]) -> str:
     bracket, character = match.groups()
-    return _BRACKETS[bracket.upper()] if bracket else character or html.unescape(match[0])
+    return TREEBANK_ESCAPES[bracket.upper()] if bracket else character or html.unescape(match[0])
 
 
 @lru_cache(maxsize=2**16)

@@ -61,9 +61,9 @@ def main(
         report("typers, words a second", words_per_second(typers, articles[48:56], rounds=1))
         pipelines = {"NER": spacy.load(ner), "NER and typer": spacy.load(ner)}
         pipelines["NER and typer"].add_pipe("fine_grained_typer")
-        report(
-            "after an NER, words a second", words_per_second(pipelines, articles[56:220], rounds=3)
-        )
+        # The typer works beside the NER only when the texts fill several of its batches.
+        report("after an NER, one batch", words_per_second(pipelines, articles[56:220], rounds=3))
+        report("after an NER, a stream", words_per_second(pipelines, sentences, rounds=2))
         spancat = spancat_pipeline(encoder)
         report("new process, one sentence", in_new_process(spancat, sentences[0], rounds=5))
         report("new process, long document", in_new_process(spancat, long_document, rounds=1))

@@ -1,6 +1,7 @@
 """Every kind of encoder under the same head."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -118,3 +119,23 @@ def test_a_window_longer_than_the_encoder_is_refused(tiny_bert):
         tiny.train(nlp)
     with pytest.raises(FetError, match="no weights"):
         predict(nlp)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "modernbert"])
+@pytest.mark.parametrize(("share", "trained"), [(0, "0123"), (0.5, "23"), (1, "")])
+def test_only_the_layers_above_the_frozen_share_learn(model_type, share, trained, tmp_path):
+    checkpoint = tiny.save_encoder(tmp_path, model_type, num_hidden_layers=4)
+    nlp = tiny.blank_typer(tiny.window_transformer(checkpoint, frozen_share=share))
+    transformer = find_transformer(tiny.train(nlp, steps=0).get_pipe(TYPER).model).transformer
+    before = {name: weight.clone() for name, weight in transformer.state_dict().items()}
+    tiny.update(nlp)
+    changed = [name for name, w in transformer.state_dict().items() if not w.equal(before[name])]
+    assert set(re.findall(r"layers?\.(\d)", " ".join(changed))) == set(trained)
+    assert any("embeddings" in name for name in changed) == (share == 0)
+
+
+@pytest.mark.parametrize("dropout", [False, True])
+def test_the_encoders_dropout_can_be_switched_off(tiny_bert, dropout):
+    nlp = tiny.train(tiny.blank_typer(tiny.window_transformer(tiny_bert, dropout=dropout)), steps=0)
+    first, second = (nlp.get_pipe(TYPER).update(tiny.examples(nlp)) for _ in range(2))
+    assert (first != second) == dropout

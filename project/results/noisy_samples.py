@@ -19,9 +19,8 @@ from .runs import SEEDS, in_processes
 from .samples import TITLES, convert_sample
 from .tables import spread, write_table
 
-THRESHOLDS = (None, 0.5, 0.6, 0.7, 0.8, 0.9)
+THRESHOLDS = (None, 0.5, 0.6, 0.7, 0.8)
 BORROWED_DEV = Path("corpus/wfb-dev")
-LARGE_ENCODER = "FacebookAI/roberta-large"
 
 
 def clean_dev(name: str, assets: Path, folder: Path) -> Path:
@@ -52,38 +51,33 @@ def score(folder: Path, dev: Path, options: dict[str, Any]) -> list[dict[str, di
         find_typer(nlp).threshold = threshold
         scores = {split: evaluate_records(nlp, splits[split]).scores() for split in splits}
         results.append({split: {key: scores[split][key] for key in METRICS} for split in splits})
-    say(f"{folder.name}, {options}: {results}")
+    say(
+        f"{folder.name}, seed {options['seed']}: {results[0]['dev']['macro_f']:.1%} macro F1 on dev"
+    )
     return results
 
 
 def main(assets: Path, jobs: int = 1, gpu_id: int = -1, encoder: str = "") -> None:
-    """Write metrics/noisy_samples.json and .md. Each row's threshold is chosen on dev."""
-    variants = {
-        "roberta-large, --noisy": {"noisy": True, "encoder": encoder or LARGE_ENCODER},
-        "ready, --noisy": {"noisy": True},
-        "ready": {},
-    }
+    """Write metrics/noisy_samples.json and .md. Each corpus's threshold is chosen on dev."""
+    options = {"noisy": True, "encoder": encoder or None, "gpu_id": gpu_id}
     folders = {name: convert_sample(name, assets)[0] for name in TITLES}
     devs = {name: clean_dev(name, assets, folder) for name, folder in folders.items()}
-    grid = list(product(variants, TITLES, SEEDS))
-    runs = [
-        (folders[name], devs[name], variants[variant] | {"seed": seed, "gpu_id": gpu_id})
-        for variant, name, seed in grid
-    ]
+    grid = list(product(TITLES, SEEDS))
+    runs = [(folders[name], devs[name], options | {"seed": seed}) for name, seed in grid]
     results = dict(zip(grid, in_processes(score, runs, jobs), strict=True))
     rows = []
-    for name, variant in product(TITLES, variants):
-        by_threshold = zip(*(results[variant, name, seed] for seed in SEEDS), strict=True)
+    for name, title in TITLES.items():
+        by_threshold = zip(*(results[name, seed] for seed in SEEDS), strict=True)
         threshold, seeds = max(
             zip(THRESHOLDS, by_threshold, strict=True),
             key=lambda item: mean(s["dev"]["macro_f"] + s["dev"]["micro_f"] for s in item[1]),
         )
         figures = [spread([scores["test"][key] for scores in seeds]) for key in METRICS]
-        rows.append([TITLES[name], variant, str(threshold or "default"), *figures])
+        rows.append([title, str(threshold or "default"), *figures])
     write_table(
         "noisy_samples",
         {", ".join(map(str, key)): value for key, value in results.items()},
-        ["Corpus", "Start", "Threshold", *METRICS.values()],
+        ["Corpus", "Threshold", *METRICS.values()],
         rows,
     )
 

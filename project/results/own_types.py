@@ -27,15 +27,15 @@ from .tables import spread, write_table
 DOMAINS = ("ai", "literature")
 PER_TYPE = 10
 SETTINGS = ("adapt", f"adapt, {PER_TYPE} mentions a type", "spancat")
-# Not tuned. The quickstart's warm-up alone is longer than a run on 100 sentences.
+# The best of three settings on AI's dev split. The quickstart's warm-up alone is about as long.
 SPANCAT = {
     "components.spancat.max_positive": 1,
     "components.spancat.threshold": 0.0,
-    "training.max_steps": 150,
-    "training.batcher.size": 500,
+    "training.max_steps": 300,
+    "training.batcher.size": 250,
     "training.optimizer.learn_rate.initial_rate": 3e-4,
     "training.optimizer.learn_rate.warmup_steps": 15,
-    "training.optimizer.learn_rate.total_steps": 150,
+    "training.optimizer.learn_rate.total_steps": 300,
 }
 
 

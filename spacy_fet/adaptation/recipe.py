@@ -31,14 +31,19 @@ def make_config(
     config["system"]["seed"] = seed
     typer = config["components"][FACTORY_NAME]
     if encoder is not None:
-        config["recipe"]["learn_rate"] = 5e-5
+        config["recipe"]["learn_rate"] = 1e-4
         typer["model"] = {
             "@architectures": "spacy_fet.HybridTyper.v1",
-            "tok2vec": {"@architectures": "spacy_fet.WindowTransformer.v1", "name": encoder},
+            "tok2vec": {
+                "@architectures": "spacy_fet.WindowTransformer.v1",
+                "name": encoder,
+                "frozen_share": 0.5,
+                "dropout": False,
+            },
             "word_dropout": 0.1,
             "position_dropout": 0.1,
             "feature_dropout": 0.1,
-            "head_lr_scale": 30.0,
+            "head_lr_scale": 17.0,
         }
     typer["model"]["single_path"] = noisy or None
     return config

@@ -120,8 +120,10 @@ def _quantize_if_harmless(nlp: Language, records: list[Record]) -> bool:
         quantize(nlp, sample)
     except FetError:
         return False
-    with use_ops("numpy"):
-        on_cpu = load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    on_cpu = nlp
+    if not typer.model.runs_int8:
+        with use_ops("numpy"):
+            on_cpu = load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     after = evaluate_records(on_cpu, sample).outcomes
     n_changed = sum(
         a.prediction.types != b.prediction.types for a, b in zip(before, after, strict=True)

@@ -53,13 +53,19 @@ def build_window_transformer(
     name: str,
     transformer_config: dict[str, Any] = _NO_OVERRIDES,
     train_embeddings: bool = False,
+    frozen_share: float = 0.0,
+    dropout: bool = True,
     mixed_precision: bool = True,
 ) -> Model[Sequence[Window], Floats2d]:
     """A Hugging Face encoder, by name or folder, as the `tok2vec` of a typer."""
+    if not 0 <= frozen_share <= 1:
+        raise FetError(f"frozen_share must lie between 0 and 1, not {frozen_share}.")
     return WindowTransformer(
         name,
         transformer_config=transformer_config,
         train_embeddings=train_embeddings,
+        frozen_share=frozen_share,
+        dropout=dropout,
         mixed_precision=mixed_precision,
     )
 
@@ -69,11 +75,12 @@ def build_ready_typer(
     single_path: bool | None = None,
     dropout: float = 0.1,
     head_lr_scale: float = 10.0,
+    frozen_share: float = 0.5,
     freeze_encoder: bool = False,
 ) -> Model[Batch, Floats2d]:
     """The English model that ships in the package. The arguments are for further training."""
     model = build_hybrid_typer(
-        build_window_transformer(READY_ENCODER),
+        build_window_transformer(READY_ENCODER, frozen_share=frozen_share, dropout=False),
         single_path=single_path,
         word_dropout=dropout,
         position_dropout=dropout,

@@ -28,11 +28,15 @@ class WindowTransformer(Model[Sequence[Window], Floats2d]):
         *,
         transformer_config: dict[str, Any],
         train_embeddings: bool,
+        frozen_share: float,
+        dropout: bool,
         mixed_precision: bool,
     ) -> None:
         source = TransformerModel(name, get_doc_spans, {}, dict(transformer_config))
         super().__init__("window_transformer", _forward, layers=[source])
         self.train_embeddings = train_embeddings
+        self.frozen_share = frozen_share
+        self.dropout = dropout
         self.mixed_precision = mixed_precision
 
     def adopt(self, transformer: torch.nn.Module, tokenizer: Any) -> None:
@@ -61,9 +65,11 @@ def _forward(
     source = cast(TransformerModel, model.layers[0])
     transformer = source.transformer
     device = transformer.device
-    if transformer.training != is_train:
-        transformer.train(is_train)
-    transformer.get_input_embeddings().requires_grad_(model.train_embeddings)
+    if transformer.training != (is_train and model.dropout):
+        transformer.train(is_train and model.dropout)
+    if is_train:
+        _freeze_lowest_layers(transformer, model.frozen_share)
+        transformer.get_input_embeddings().requires_grad_(model.train_embeddings)
 
     batch = pieces_of(source).encode([window.words for window in windows])
     lengths = (batch[1] != PADDING).sum(axis=1)
@@ -85,10 +91,22 @@ def _forward(
         vectors = torch.cat(outputs).index_select(0, torch.as_tensor(rows, device=device)).float()
 
     def backprop(d_vectors: Floats2d) -> Sequence[Window]:
-        vectors.backward(xp2torch(d_vectors, device=device))
+        if vectors.requires_grad:  # Not if every layer is frozen.
+            vectors.backward(xp2torch(d_vectors, device=device))
         return windows
 
     return cast(Floats2d, torch2xp(vectors.detach(), ops=model.ops)), backprop
+
+
+def _freeze_lowest_layers(transformer: torch.nn.Module, share: float) -> None:
+    """With all that comes before them, so that backpropagation stops where they end."""
+    stack = next((m for m in transformer.modules() if isinstance(m, torch.nn.ModuleList)), ())
+    if n_frozen := int(share * len(stack)):
+        *_, last = stack[n_frozen - 1].parameters()
+        for parameter in transformer.parameters():
+            parameter.requires_grad_(False)
+            if parameter is last:
+                return
 
 
 def _similar_lengths(lengths: np.ndarray, max_padding: int) -> Iterator[list[int]]:

@@ -1,7 +1,6 @@
 """The `fine_grained_typer` component."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -24,7 +23,7 @@ from .gold import GOLD_KEY, Mention, gold_mentions
 from .label_data import LabelCounter, LabelData, type_counts
 from .layers.encoding import NO_UPSTREAM, listeners
 from .layers.int8 import GRAPH_FILE, SHAPES_FILE, TOKENIZER_FILE
-from .layers.threads import thread_count
+from .layers.threads import Pool, thread_count
 from .layers.typer_model import FLOAT_FILE, TyperModel
 from .objectives import IndependentTypes, Objective, SinglePath, has_single_paths
 from .overlap import overlapped
@@ -104,7 +103,7 @@ class FineGrainedTyper(TrainablePipe):
         if not self.model.runs_int8 or n_threads == 1 or batch_size == 1:
             return super().pipe(stream, batch_size=batch_size)
 
-        def begin(docs: list[Doc], pool: Executor) -> Callable[[], None]:
+        def begin(docs: list[Doc], pool: Pool) -> Callable[[], None]:
             spans = self._spans_to_type(docs)
             finish = self._reader().begin(docs, spans, pool=pool)
             return lambda: self.set_annotations(docs, _paired(spans, finish()))

@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
 from math import gcd
 from typing import TypeVar
 
 from spacy.tokens import Doc
 from spacy.util import minibatch
+
+from .layers.threads import Pool
 
 T = TypeVar("T")
 Finish = Callable[[], object]
@@ -18,7 +19,7 @@ MAX_GROUP_SIZE = 16
 
 def overlapped(
     stream: Iterable[Doc],
-    begin: Callable[[list[Doc], Executor], Finish],
+    begin: Callable[[list[Doc], Pool], Finish],
     on_error: Callable[[list[Doc], Exception], object],
     *,
     batch_size: int,
@@ -30,25 +31,22 @@ def overlapped(
     when a whole batch has come after it.
     """
     group_size = gcd(batch_size, MAX_GROUP_SIZE)
-    pool = ThreadPoolExecutor(n_threads)
 
-    def begun() -> Iterator[tuple[list[Doc], Finish]]:
+    def begun(pool: Pool) -> Iterator[tuple[list[Doc], Finish]]:
         for docs in minibatch(stream, group_size):
             try:
                 yield docs, begin(docs, pool)
             except Exception as error:
                 on_error(docs, error)
 
-    try:
-        for docs, finish in _delayed(begun(), batch_size // group_size):
+    with Pool(n_threads) as pool:
+        for docs, finish in _delayed(begun(pool), batch_size // group_size):
             try:
                 finish()
             except Exception as error:
                 on_error(docs, error)
             else:
                 yield from docs
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _delayed(items: Iterable[T], delay: int) -> Iterator[T]:

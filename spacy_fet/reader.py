@@ -1,7 +1,6 @@
 """From mentions in Docs to their types, and to the attention behind them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from spacy.tokens import Doc, Span
 
 from .decoding import Decoder, Prediction, decode, no_prediction
 from .gold import Mention
+from .layers.threads import Pool
 from .layers.typer_model import TyperModel
 from .layers.windows import Offsets, Target, Window
 from .objectives import Objective
@@ -62,7 +62,7 @@ class Reader:
         docs: Sequence[Doc],
         mentions: Sequence[Sequence[Span | Mention]],
         *,
-        pool: Executor | None = None,
+        pool: Pool | None = None,
         recurs: bool = False,
     ) -> Callable[[], list[list[Reading]]]:
         """Return a function that gives each Doc's readings. A `pool` starts on them at once."""

@@ -154,8 +154,7 @@ def test_n_threads(trained_folder, n_threads, monkeypatch):
     before = torch.get_num_threads()
     predict(nlp, tiny.SENTENCES * 5)
     if nlp.get_pipe(TYPER).model.int8:
-        assert len(callers) <= n_threads
-        assert (callers == {threading.current_thread()}) == (n_threads == 1)
+        assert callers and len(callers | {threading.current_thread()}) <= n_threads
     else:
         assert torch_threads == {n_threads}
     assert torch.get_num_threads() == before

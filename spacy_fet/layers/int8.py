@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from .pieces import Pieces
 from .sessions import Sessions
+from .threads import Pool
 from .windows import Window, mention_bounds
 
 GRAPH_FILE, TOKENIZER_FILE, SHAPES_FILE = "model.onnx", "tokenizer.json", "shapes.json"
@@ -49,19 +49,17 @@ class Int8Network:
     def _sessions(self) -> Sessions:
         return Sessions(self.graph)
 
-    def predict(
-        self, windows: Sequence[Window], threads: Executor | int
-    ) -> Iterable[list[np.ndarray]]:
+    def predict(self, windows: Sequence[Window], threads: Pool | int) -> Iterable[list[np.ndarray]]:
         """Each window's logits and attention, from a pool or from this many threads.
 
         Activations are quantized on the scale of a whole call, so every window gets a call of
         its own. Otherwise a Doc's result would depend on its batch.
         """
-        if isinstance(threads, Executor):
+        if isinstance(threads, Pool):
             return threads.map(self._runner(1), windows)
         if threads == 1 or len(windows) == 1:
             return list(map(self._runner(min(threads, MAX_THREADS_PER_WINDOW)), windows))
-        with ThreadPoolExecutor(threads) as pool:
+        with Pool(threads) as pool:
             return list(self.predict(windows, pool))
 
     def _runner(self, n_threads: int) -> Callable[[Window], list[np.ndarray]]:

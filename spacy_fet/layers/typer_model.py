@@ -1,7 +1,6 @@
 """An encoder and the head as one Thinc model, with float weights or int8 ones."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from math import isqrt
@@ -20,7 +19,7 @@ from ..nn.head import Dropouts, HeadShape, TyperHead
 from ..nn.hybrid_classifier import embed_types
 from .encoding import Batch, VectorCache, encode_whole_docs, encode_windows, listeners
 from .int8 import GRAPH_FILE, Int8Network
-from .threads import thread_count, torch_threads
+from .threads import Pool, thread_count, torch_threads
 from .window_transformer import WindowTransformer, find_transformer, pieces_of
 from .windows import Offsets, Window, plan_windows
 from .wrapped_head import convert_inputs, wrap_head
@@ -98,7 +97,7 @@ class TyperModel(Model[Batch, Floats2d]):
         return vectors, _no_backprop if frozen else backprop
 
     def read(
-        self, batch: Batch, n_threads: int | None, pool: Executor | None = None
+        self, batch: Batch, n_threads: int | None, pool: Pool | None = None
     ) -> Iterable[list[np.ndarray]]:
         """The targets' logits and their attention over their windows' words, in several parts.
 

@@ -60,7 +60,7 @@ class Int8Network:
         if threads == 1 or len(windows) == 1:
             return list(map(self._runner(min(threads, MAX_THREADS_PER_WINDOW)), windows))
         with Pool(threads) as pool:
-            return list(self.predict(windows, pool))
+            return list(pool.map(self._runner(1), windows))
 
     def _runner(self, n_threads: int) -> Callable[[Window], list[np.ndarray]]:
         session, pieces = self._sessions.get(n_threads), self.pieces

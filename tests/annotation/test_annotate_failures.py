@@ -3,22 +3,22 @@ import spacy
 import srsly
 
 from spacy_fet import FetError, annotate, type_text
-from spacy_fet.component import FineGrainedTyper
+from spacy_fet.layers.int8 import Int8Network
 
 
 def test_a_pipeline_that_breaks_stops_the_run_and_rejects_nothing(tmp_path, monkeypatch):
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     srsly.write_jsonl(source, [{"text": "Oslo", "spans": [{"start": 0, "end": 4}]}] * 6)
-    predict, calls = FineGrainedTyper.predict, []
+    predict, calls = Int8Network.predict, []
 
-    def fail_after_the_first(self, docs):
-        calls.append(docs)
+    def fail_after_the_first(*arguments):
+        calls.append(arguments)
         if len(calls) > 1:
             raise RuntimeError("the device is gone")
-        return predict(self, docs)
+        return predict(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(FineGrainedTyper, "predict", fail_after_the_first)
+        patch.setattr(Int8Network, "predict", fail_after_the_first)
         with pytest.raises(FetError, match="the device is gone"):
             annotate(source, output, chunk_size=2)
     assert not output.exists()

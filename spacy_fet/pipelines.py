@@ -12,6 +12,10 @@ from .factory import FACTORY_NAME
 PipelineSource = Language | Path | str | None
 
 
+def is_pipeline_folder(source: Path | str) -> bool:
+    return Path(source, "config.cfg").is_file()
+
+
 def load_pipeline(source: PipelineSource) -> Language:
     """A pipeline by its folder or package name. None gives the ready model on its own."""
     if isinstance(source, Language):
@@ -20,7 +24,7 @@ def load_pipeline(source: PipelineSource) -> Language:
         nlp = spacy.blank("en")
         nlp.add_pipe(FACTORY_NAME)
         return nlp
-    is_folder = Path(source, "config.cfg").is_file()
+    is_folder = is_pipeline_folder(source)
     if not (is_folder or spacy.util.is_package(str(source))):
         raise FetError(f"'{source}' is neither a pipeline's folder nor an installed pipeline.")
     try:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..assembly import check_installed
 from ..errors import FetError
+from ..pipelines import is_pipeline_folder
 from ..terminal import progress_bar
 from .annotator import Job
 from .destination import Destination
@@ -91,7 +92,7 @@ def _located(pipeline: str | Path | None) -> str | None:
     """A folder's full path, since workers may have another working directory, or else a name."""
     if pipeline is None:
         return None
-    return str(Path(pipeline).resolve() if Path(pipeline, "config.cfg").is_file() else pipeline)
+    return str(Path(pipeline).resolve() if is_pipeline_folder(pipeline) else pipeline)
 
 
 def _runner(ray: str | None) -> Runner:

@@ -43,6 +43,23 @@ def test_a_batch_is_typed_while_the_next_is_awaited(nlp, monkeypatch):
     assert len(list(nlp.pipe(waiting(), batch_size=256))) == 16
 
 
+@pytest.mark.parametrize("streamed", [False, True])
+def test_both_threads_take_part(nlp, monkeypatch, streamed):
+    both, callers, encode = threading.Barrier(2, timeout=60), set(), Pieces.encode
+
+    def meeting(*arguments):
+        if threading.current_thread() not in callers:
+            callers.add(threading.current_thread())
+            both.wait()
+        return encode(*arguments)
+
+    monkeypatch.setattr(Pieces, "encode", meeting)
+    doc = tiny.marked(nlp, " ".join(SENTENCES))
+    [doc] = nlp.pipe([doc]) if streamed else [nlp(doc)]
+    assert doc.ents[0]._.fine_types
+    assert len(callers) == 2 and threading.current_thread() in callers
+
+
 @pytest.mark.parametrize(("batch_size", "most_ahead"), [(1, 0), (4, 7), (64, 79)])
 def test_it_reads_no_further_ahead_than_stated(nlp, batch_size, most_ahead):
     sent = []

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from math import isqrt
 from typing import Any, Self
@@ -95,6 +95,16 @@ class TorchBackend:
         with torch_threads(request.n_threads), torch.no_grad():
             batches = (Batch(docs, chunk) for chunk in self._chunks(windows))
             return [output for batch in batches for output in self._predict(batch, request)]
+
+    @contextmanager
+    def caching(self) -> Iterator[None]:
+        """Keep word vectors for the requests that allow it, while the weights stay as they are."""
+        lasting = self._cache
+        self._cache = lasting or VectorCache()
+        try:
+            yield
+        finally:
+            self._cache = lasting
 
     def encode_names(self, names: Sequence[Sequence[str]], n_threads: int | None) -> TypeVectors:
         encoder, classifier = self._transformer_encoder(), self.head.name_classifier

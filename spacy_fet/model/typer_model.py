@@ -1,6 +1,7 @@
 """The Thinc model of a typer. It holds one set of weights, in one of the two backends."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -98,6 +99,10 @@ class TyperModel(Model[Batch | Sequence[Doc], Logits]):
             copy.ops, copy.backend = self.ops, self.backend
             self._gpu_copy = copy.to_torch(keep_early_exit=True)
         return self._gpu_copy
+
+    def caching(self) -> AbstractContextManager:
+        """Within it, float weights encode a window only once."""
+        return nullcontext() if self.backend is None or self.is_int8 else self.to_torch().caching()
 
     def to_torch(self, *, keep_early_exit: bool = False) -> "TorchBackend":
         """Go over to float weights, from the int8 ones if there are any, and return the backend.

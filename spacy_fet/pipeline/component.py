@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
+from spacy.util import minibatch
 from thinc.api import Optimizer, set_dropout_rate
 
 from ..errors import FetError, require_torch
@@ -19,6 +20,7 @@ from ..labels.decoding import Decoder, Prediction, no_prediction
 from ..labels.gold import GOLD_KEY, Mention
 from ..labels.label_data import LabelData
 from ..labels.scoring import Scorer
+from ..labels.span_scoring import score_spans
 from ..labels.taxonomy import Taxonomy
 from ..labels.type_names import NamedType
 from ..model.typer_model import NO_UPSTREAM, TyperModel, listeners
@@ -30,6 +32,9 @@ from .placement import Pipelines, check_language, check_order, upstream_of
 from .prediction import Explanation, Predictor, Task, TypedMention, TypeSystem
 from .requirements import note_requirements
 from .storage import SavedSettings
+
+# Bounds the memory of the word vectors that the two kinds of score share.
+SCORED_AT_ONCE = 256
 
 
 class TypedDoc(NamedTuple):
@@ -196,11 +201,15 @@ class FineGrainedTyper(TrainablePipe):
         examples = list(examples)
         if self.scorer is None:
             return {}
-        typed = [pair for pairs in self.type_gold(examples) for pair in pairs]
+        finds, typed, spans = self.can_find and self.find is not False, [], []
+        for batch in minibatch(examples, SCORED_AT_ONCE):
+            with self.model.caching():
+                typed += [pair for pairs in self.type_gold(batch) for pair in pairs]
+                if finds:
+                    predictor = self._predictor(fast=self.fast)
+                    spans += training.found_spans(predictor, batch, self._gold_key)
         scores = self.scorer((gold.types, predicted.types) for gold, predicted in typed)
-        if self.can_find and self.find is not False:
-            predictor = self._predictor(fast=self.fast)
-            scores = {**scores, **training.score_finder(predictor, examples, self._gold_key)}
+        scores = {**scores, **score_spans(spans)} if finds else scores
         prefix = training.gold_key(examples[0], self._gold_key) if examples else GOLD_KEY
         return {f"{prefix}_{name}": value for name, value in scores.items()}
 

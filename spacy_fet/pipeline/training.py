@@ -1,8 +1,7 @@
 """What the component does with Examples: count their types, start on them, and learn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -11,7 +10,7 @@ from spacy.training import Example
 from ..labels.gold import GOLD_KEY, NO_TYPE, Mention, gold_mentions, is_complete
 from ..labels.label_data import LabelCounter, LabelData, merge_labels, type_counts
 from ..labels.probabilities import has_single_paths
-from ..labels.span_scoring import gold_types_by_span, score_spans
+from ..labels.span_scoring import gold_types_by_span
 from ..labels.tags import allowed_tags
 from ..labels.taxonomy import Taxonomy
 from ..labels.type_names import NamedType
@@ -118,16 +117,19 @@ def backpropagate(
     return loss + finder_loss
 
 
-def score_finder(predictor: Predictor, examples: Sequence[Example], own_key: str) -> dict[str, Any]:
-    """Find in each example's text alone, whatever entities the pipeline has given it."""
+def found_spans(
+    predictor: Predictor, examples: Sequence[Example], own_key: str
+) -> list[tuple[Collection[str], Collection[str]]]:
+    """The gold and the predicted types of each span that is gold or found. It finds in the text
+    alone, whatever entities the pipeline has given it."""
     tasks = [Task(example.predicted, (), find=True) for example in examples]
-    pairs = []
+    pairs: list[tuple[Collection[str], Collection[str]]] = []
     for example, typed in zip(examples, predictor.predict(tasks, cache=True), strict=True):
         found = {mention.row.target.offsets: mention.prediction.types for mention in typed}
         gold, complete = aligned_mentions(example, own_key), marks_every_entity(example, own_key)
         judged = gold_types_by_span(gold, found, complete=complete)
         pairs += [(types, found.get(span, ())) for span, types in judged.items()]
-    return score_spans(pairs)
+    return pairs
 
 
 def _entities(doc: Doc, mentions: Iterable[Mention]) -> list[Offsets]:

@@ -83,6 +83,17 @@ def test_a_frozen_encoder_reads_each_sentence_once(kind, tiny_bert):
     assert len(rows) == len(tiny.SENTENCES)
 
 
+def test_scoring_types_and_spans_reads_each_sentence_once(tiny_bert):
+    nlp = tiny.train(tiny.with_encoder("windows", tiny_bert, finder=True), steps=0)
+    typer, rows = nlp.get_pipe(TYPER), []
+    find_transformer(typer.model).transformer.register_forward_hook(
+        lambda _module, _inputs, output: rows.extend(output.last_hidden_state)
+    )
+    before = typer.score(tiny.examples(nlp))
+    assert len(rows) == len(tiny.SENTENCES) and "fine_types_span_f" in before
+    assert tiny.update(nlp, steps=20).get_pipe(TYPER).score(tiny.examples(nlp)) != before
+
+
 @pytest.mark.parametrize("kind", ["windows", "transformer", "cnn"])
 def test_the_head_has_its_own_learning_rate(kind, tiny_bert):
     nlp = tiny.train(tiny.with_encoder(kind, tiny_bert, head_lr_scale=7.0), steps=0)

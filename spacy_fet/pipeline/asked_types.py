@@ -127,6 +127,9 @@ def check_takes_names(backend: Backend, typer_name: str) -> None:
 def encode_types(
     backend: Backend, types: Sequence[NamedType], n_threads: int | None
 ) -> TypeVectors:
+    """A described type lies midway between its name alone and its name with the description,
+    whose many words would otherwise drown the name."""
+
     def words(named: NamedType) -> Sequence[str]:
         text = tuple(part for word in name_words(named.path) for part in _split(word, backend))
         if description := text_words(named.description):
@@ -134,7 +137,12 @@ def encode_types(
         text = text or (named.path,)
         return text[: bisect_right(list(accumulate(backend.measure(text))), MAX_NAME_PIECES)]
 
-    return backend.encode_names(list(map(words, types)), n_threads)
+    described = [i for i, named in enumerate(types) if named.description]
+    bare = [NamedType(types[i].path) for i in described]
+    fields = backend.encode_names(list(map(words, [*types, *bare])), n_threads)
+    for field in fields:
+        field[described] = (field[described] + field[len(types) :]) / 2
+    return TypeVectors(*(field[: len(types)] for field in fields))
 
 
 def _told_apart(types: Sequence[NamedType]) -> list[NamedType]:

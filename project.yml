@@ -142,10 +142,10 @@ commands:
       - python -m project.benchmarks.commands "${vars.assets}" "${vars.news}"
 
   - name: ready-labels
-    help: Take the first ready model from git, and let a larger NER mark unlabelled names
+    help: Take the earlier ready models from git, and let a larger NER mark unlabelled names
     script:
       - python -m project.ready.previous "${vars.work}"
-      - python -m project.ready.ner_teacher "${vars.assets}" "${vars.work}"
+      - python -m project.ready.teacher.ner "${vars.assets}" "${vars.work}"
 
   - name: ready-data
     help: Gather the ready model's passages, its table of known names and its names of types
@@ -155,9 +155,10 @@ commands:
         --wordnet "${vars.wordnet}" --ner "${vars.ner}"
 
   - name: ready-weights
-    help: Train the ready model, and put its int8 form into the package
+    help: Narrow and train the ready model, and put its int8 form into the package
     script:
-      - python -m project.ready.train "${vars.work}" "${vars.work}/model.pt"
+      - python -m project.ready.narrow "${vars.work}"
+      - python -m project.ready.train "${vars.work}"
       - python -m project.ready.ship "${vars.assets}" "${vars.work}" "${vars.work}/model.pt"
 
   - name: ready-scores

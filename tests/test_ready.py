@@ -58,11 +58,7 @@ def test_context_decides(nlp, line, types):
         ("[Eli Lilly] said so on Tuesday.", "/organization/company"),
         ("Thanks for the update.\n\nBest,\n[Dana Whitfield]", "/person"),
         ("I had lunch with [Tomas Okafor] yesterday.", "/person"),
-        pytest.param(
-            "Her surgeon, [Dana Whitfield], operated at noon.",
-            "/person/doctor",
-            marks=pytest.mark.xfail(reason="The model gives the doctor too little: about 0.4."),
-        ),
+        ("Her surgeon, [Dana Whitfield], operated at noon.", "/person/doctor"),
     ],
 )
 def test_a_trade_needs_fame_or_evidence(nlp, line, path):

@@ -47,7 +47,7 @@ def with_typer(ner: str | None = None, **settings: Any) -> Language:
 
 
 def float_typer(encoder: str) -> Language:
-    """The ready model's shape on torch. Like spancat it is untrained."""
+    """A typer on spancat's encoder, in torch. Like spancat it is untrained."""
     config = load_config(RECOMMENDED_CONFIG, {"recipe.encoder": encoder})
     nlp = load_model_from_config(config, auto_fill=True)
     nlp.get_pipe(FACTORY_NAME).initialize(list, labels=list(map(str, range(N_TYPES))))

@@ -56,7 +56,7 @@ class Row(NamedTuple):
 ROWS = [
     Row("`nlp.pipe` on given spans: int8 against spancat in float32", "given", "spancat"),
     Row("The same with `fast = true`", "given, fast", "spancat"),
-    Row("The same with both sides in float32", "given, float32", "spancat"),
+    Row("The same with one encoder, in float32, on both sides", "given, float32", "spancat"),
     Row("From raw text, against `en_core_web_sm` alone", "raw", "NER, best batch"),
     Row("The same with `fast = true`", "raw, fast", "NER, best batch"),
     Row("15 types by name from raw text, against GLiNER small", "passages", "GLiNER"),

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.scorer import PRFScore
 from spacy.tokens import Span
 
 from spacy_fet.corpus import Record, join_documents, read_records
@@ -26,6 +27,7 @@ from .span_methods import METHODS, span_scores
 Figures = Iterator[tuple[str, float]]
 
 INVENTORY = frozenset(with_parents(FEWNERD_TYPES))
+STUDIED_ARTICLES = 4  # The errors in every fourth article of BBN led to changes in the data.
 BBN_PLACES = {
     "/GPE/CITY": "/location/gpe/city",
     "/GPE/COUNTRY": "/location/gpe/country",
@@ -69,7 +71,11 @@ def from_text(nlp: Language, fewnerd: list[Record], assets: Path) -> Figures:
     yield "Few-NERD, span F1", scores["span_f"]
     yield "Few-NERD, typed F1", scores["typed_f"]
     for name, method in METHODS.items():
-        yield f"{name}, span F1", span_scores(nlp, method, assets).fscore
+        documents = list(span_scores(nlp, method, assets))
+        yield f"{name}, span F1", sum(documents, PRFScore()).fscore
+        if name == "BBN news":
+            del documents[::STUDIED_ARTICLES]
+            yield "The same without the articles that we studied", sum(documents, PRFScore()).fscore
     yield from modern(nlp)
 
 

@@ -19,13 +19,13 @@ from .kinds import Kinds, collect_kinds, group_by_meaning
 from .knowledge.entries import Entry
 from .knowledge.lexicon import N_TERM_GROUPS, Lexicon
 from .knowledge.wordnet import WordNet
-from .ner_teacher import read_guesses
 from .passages import fewnerd, wikipedia
 from .passages.domains import DOMAINS, read_domain
 from .passages.frames import filled_frames
 from .passages.markup import marked_passages
 from .passages.passage import Mention, Passage
 from .passages.values import with_values
+from .teacher.ner import read_guesses
 
 
 class Material(NamedTuple):

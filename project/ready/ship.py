@@ -6,43 +6,31 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from spacy_fet.errors import FetError
-from spacy_fet.labels.hints import DEFAULT_HINTS
-from spacy_fet.labels.values import VALUE_LABELS
 from spacy_fet.nn.network import Network as ShippedNetwork
 from spacy_fet.pipeline.networks import save_int8
-from spacy_fet.pipeline.storage import SavedSettings
 from spacy_fet.ready import READY_FOLDER
 
 from ..script import run
-from .calibration import calibrate, read
-from .inventory import exactly
-from .passages.fewnerd import finer, read_fewnerd
-from .passages.passage import Mention, Sentence
+from .calibration import Corrections, calibrate, dev_sentences, plain_batches
 from .prepare import load_material
-from .train import count_labels
 from .training.network import Network
+from .training.rounds import trained_weights
 
-SHARED_WINDOW = 96
+# Weights part of the way through training's change keep more of what the start knew, and score
+# higher on dev than either end (Wortsman et al. 2022).
+TRAINED_SHARE = 0.6
 TYPICAL_SOURCES = ("written", "leads", "mentions", "fewnerd_partial")
 
 
 def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLDER) -> None:
     """Write the typer to OUTPUT. Only a finished run may become the ready model."""
-    saved = torch.load(checkpoint)
-    if output == READY_FOLDER and not saved["is_finished"]:
-        raise FetError(f"{checkpoint} stopped after round {saved['rounds']}. Resume its training.")
+    start = trained_weights(folder / "narrow.pt")
+    end = trained_weights(checkpoint, may_be_unfinished=output != READY_FOLDER)
     material = load_material(folder)
-    labels = count_labels(material)
-    network = Network(folder / "previous", labels, material.gazetteer).eval().requires_grad_(False)
-    network.load_state_dict(saved["network"])
-    dev = [
-        Sentence(
-            r.words, [Mention(start, end, finer(types[-1])) for start, end, types in r.mentions]
-        )
-        for r in read_fewnerd(assets / "fewnerd/dev.txt")
-    ]
-    calibrate(network, [sentence.cleaned() for sentence in dev])
+    network = Network(folder / "previous", material.gazetteer)
+    network.load_narrowed({name: start[name].lerp(end[name], TRAINED_SHARE) for name in end})
+    network.eval().requires_grad_(False)
+    _correct(network, calibrate(network, dev_sentences(assets)))
 
     chance = random.Random(0)
     passages = (
@@ -51,27 +39,28 @@ def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLD
     sentences = (chance.choice(passage).cleaned() for passage in passages)
     typical = [sentence for sentence in sentences if sentence.mentions and len(sentence.words) < 60]
     features = torch.cat(
-        [network.type_mentions(v, batch)[1] for _, batch, v in read(network, typical)]
+        [
+            network.type_mentions(network.word_vectors(batch.encoded)[0], batch)[1]
+            for _, batch in plain_batches(typical, network.pieces)
+        ]
     )
     kept = chance.sample(range(len(features)), len(network.names.typical_mentions))
     network.names.typical_mentions[:] = network.names.mention_vectors(features[kept])
 
     table = network.token_type_table()
     network.encoder.embeddings.token_type_embeddings = nn.Embedding.from_pretrained(table)
-    network.encoder.config.type_vocab_size = len(table)
     network.head.name_classifier = network.names
-    settings = SavedSettings(
-        label_data=labels | {"skip_labels": list(VALUE_LABELS)},
-        single_path=True,
-        may_abstain=True,
-        lang="en",
-        shared_window=SHARED_WINDOW,
-        label_hints=DEFAULT_HINTS,
-        types_by_label={"NORP": list(exactly("nationality political_party religion"))},
-    )
     shipped = ShippedNetwork(network.encoder, network.head, network.finder, network.early_exit)
     samples = [sentence.words for sentence in chance.sample(typical, 32)]
-    save_int8(output, shipped, network.pieces, settings, samples)
+    save_int8(output, shipped, network.pieces, network.settings, samples)
+
+
+def _correct(network: Network, corrections: Corrections) -> None:
+    classifier = network.head.classifier
+    for parameter in (classifier.direct.weight, classifier.direct.bias, classifier.gamma):
+        parameter *= corrections.scale
+    classifier.direct.bias += corrections.type_shifts
+    network.finder.output.bias += corrections.tag_shifts
 
 
 if __name__ == "__main__":

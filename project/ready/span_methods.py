@@ -4,7 +4,7 @@ A span counts by its bare name, without `the` or `'s`. Found spans of a kind tha
 not mark are left out: by our type for our finder, and by its label for an NER.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,8 +48,8 @@ METHODS = {
 }
 
 
-def span_scores(nlp: Language, method: Method, assets: Path) -> PRFScore:
-    """Sentences are joined into documents where the file says which belong together."""
+def span_scores(nlp: Language, method: Method, assets: Path) -> Iterator[PRFScore]:
+    """Each document's. Sentences are joined where the file says which belong together."""
     records: list[Record] = list(join_documents(read_records(assets / method.file)))
     labels = method.marked_labels.split()
 
@@ -63,10 +63,10 @@ def span_scores(nlp: Language, method: Method, assets: Path) -> PRFScore:
             (s, e) for s, e in names if not (method.needs_capital and "".join(words[s:e]).islower())
         }
 
-    score = PRFScore()
     docs = nlp.pipe(Doc(nlp.vocab, record.words) for record in records)
     for record, doc in zip(records, docs, strict=True):
         found = ((ent.start, ent.end) for ent in doc.ents if is_marked(ent))
         gold = (mention[:2] for mention in record.mentions)
+        score = PRFScore()
         score.score_set(counted(record.words, found), counted(record.words, gold))
-    return score
+        yield score

@@ -1,104 +1,62 @@
-"""Train the ready model. A stopped run resumes from its last round."""
+"""Train the narrowed network on all sources."""
 
 import random
-from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from time import perf_counter
 
 import torch
-
-from spacy_fet.labels.label_data import LabelCounter, LabelData
-from spacy_fet.labels.taxonomy import lineage
+from torch import Tensor
 
 from ..script import run
-from .inventory import TYPES
-from .prepare import Material, load_material
-from .previous import previous_scores
-from .training.batches import collate, grouped
+from .prepare import load_material
+from .teacher.first_model import first_scores
+from .training.batches import Batch, collate, shuffled_batches
 from .training.losses import Losses
 from .training.mixture import Mixture
 from .training.network import Network
+from .training.rounds import Stage, train, trained_weights
+from .training.sources import SOURCES
 
 PIECES_PER_BATCH = 2048
-WARMUP_SHARE = 0.03
-# Names are encoded in every third step, since a pass costs much however short it is.
-MEANINGS_EVERY, MEANINGS_PIECES, MEANINGS_WEIGHT = 3, 512, 4.0
+# Names are encoded in one step of three, since a pass costs much however short it is.
+MEANINGS_SHARE, MEANINGS_PIECES, MEANINGS_WEIGHT = 1 / 3, 512, 4.0
 HEAD_RATES = {
-    "head": 7e-4,
-    "trait_embeddings": 7e-4,
+    "head": 5e-4,
+    "trait_embeddings": 5e-4,
     "shifts": 1e-2,
-    "names": 5e-4,
-    "finder": 1e-3,
-    "early_exit": 1e-3,
+    "names": 4e-4,
+    "finder": 7e-4,
+    "early_exit": 7e-4,
 }
 
 
-def count_labels(material: Material) -> LabelData:
-    counter = LabelCounter(TYPES)
-    for sentence in (s for found in material.passages.values() for p in found for s in p):
-        sure = (m for m in sentence.mentions if len(m.paths) == 1 and m.paths[0])
-        counter.add(sentence.words, [(m.start, m.end, lineage(m.paths[0])) for m in sure])
-    return counter.label_data()
-
-
-def main(
-    folder: Path, output: Path, scale: float = 0.42, learn_rate: float = 1.5e-4, rounds: int = 40
-) -> None:
-    """Train on FOLDER's material and save the checkpoint OUTPUT. SCALE multiplies all epochs."""
-    torch.manual_seed(0)
+def main(folder: Path, scale: float = 1.0, learn_rate: float = 1.5e-4, rounds: int = 30) -> None:
+    """Write the checkpoint FOLDER/model.pt. SCALE multiplies all epochs."""
     torch.set_flush_denormal(True)
     material = load_material(folder)
-    network = Network(folder / "previous", count_labels(material), material.gazetteer).eval()
-    previous = previous_scores(material, folder)
-    losses = Losses(network, material.kinds, previous)
-    mixture = Mixture(material, network.pieces, scale)
-    trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-    rates = {"encoder": learn_rate} | HEAD_RATES
-    groups = [{"params": [p for n, p in trained.items() if n.startswith(part)]} for part in rates]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    done = 0
-    if output.exists():
-        saved = torch.load(output)
-        network.load_state_dict(saved["network"])
-        optimizer.load_state_dict(saved["optimizer"])
-        done = saved["rounds"]
+    network = Network(folder / "previous", material.gazetteer).eval()
+    network.load_narrowed(trained_weights(folder / "narrow.pt"))
+    objective = Losses(network, material.kinds, first_scores(material, folder))
+    pieces = network.pieces
+    mixture = Mixture(material, SOURCES, pieces, scale)
 
-    for number in range(done, rounds):
-        started, chance, totals = perf_counter(), random.Random(number), Counter[str]()
-        torch.manual_seed(number)
-        windows = list(mixture.windows(number, rounds, chance))
-        chance.shuffle(windows)
-        batches = grouped(windows, network.pieces, PIECES_PER_BATCH)
-        chance.shuffle(batches)
-        for step, group in enumerate(batches):
-            progress = (number + (step + 1) / len(batches)) / rounds
-            share = min(progress / WARMUP_SHARE, (1 - progress) / (1 - WARMUP_SHARE))
-            for part, rate in zip(optimizer.param_groups, rates.values(), strict=True):
-                part["lr"] = rate * share
-            batch = collate(group, network.pieces, chance)
-            if not batch.mentions:
-                continue
-            # About one mention in ten pieces, so each loss is near its mean for a mention.
-            parts = {
-                name: 10 * loss / PIECES_PER_BATCH
-                for name, loss in losses.of_batch(batch, chance).items()
-            }
-            if step % MEANINGS_EVERY == 0:
-                parts["meanings"] = MEANINGS_WEIGHT * losses.of_meanings(chance, MEANINGS_PIECES)
-            torch.stack(list(parts.values())).sum().backward()
-            torch.nn.utils.clip_grad_norm_(trained.values(), 5.0, foreach=True)
-            optimizer.step()
-            optimizer.zero_grad()
-            totals.update({name: loss.item() / len(batches) for name, loss in parts.items()})
-        state = {"network": network.state_dict(), "optimizer": optimizer.state_dict()}
-        torch.save(
-            state | {"rounds": number + 1, "is_finished": number + 1 == rounds},
-            output.with_suffix(".tmp"),
-        )
-        output.with_suffix(".tmp").replace(output)
-        report = ", ".join(f"{name} {loss:.3f}" for name, loss in totals.items())
-        seconds = perf_counter() - started
-        print(f"Round {number + 1} of {rounds} in {seconds:.0f} s: {report}", flush=True)
+    def batches(number: int, chance: random.Random) -> tuple[int, Iterator[Batch]]:
+        windows = mixture.windows(number, rounds, chance)
+        groups = shuffled_batches(windows, pieces, PIECES_PER_BATCH, chance)
+        return len(groups), (collate(group, pieces, chance) for group in groups)
+
+    def losses(batch: Batch, chance: random.Random) -> dict[str, Tensor]:
+        if not batch.mentions:
+            return {}
+        # About one mention in ten pieces, so each loss is near its mean for a mention.
+        sums = objective.of_batch(batch, chance)
+        parts = {name: 10 * loss / PIECES_PER_BATCH for name, loss in sums.items()}
+        if chance.random() < MEANINGS_SHARE:
+            parts["meanings"] = MEANINGS_WEIGHT * objective.of_meanings(chance, MEANINGS_PIECES)
+        return parts
+
+    rates = {"encoder": learn_rate} | HEAD_RATES
+    train(Stage(network, rates, rounds, batches, losses), folder / "model.pt")
 
 
 if __name__ == "__main__":

@@ -31,15 +31,15 @@ class Calibration:
     """
 
     # One of these holds: for a span that was given, an entity that was found, or a term.
-    given: float = 0.7
-    found: float = 1.0
-    term: float = 1.0
+    given: float = 1.3
+    found: float = 1.6
+    term: float = 1.6
     # A given span in lower case is a concept, of which the model is never very sure.
-    concept: float = 2.0
+    concept: float = 1.5
     # Times the share of all mentions that the broadest types cover. A given span is likelier to
     # have a type in a list that is meant for every entity than in one that picks out a few.
     breadth: float = 5.0
-    extra: float = -1.0  # In place of those two, for a type beside the model's own.
+    extra: float = -1.6  # In place of those two, for a type beside the model's own.
     # Among the types that fit, the highest log P - prior_weight · log prior wins.
     prior_weight: float = 0.7
     # Where a name is that of one of the model's own types, that type's share in the logit.

@@ -63,7 +63,7 @@ OUTWEIGHED = pytest.mark.xfail(reason="A stronger label would spread more of an 
         ("They talked about [Ford].", "PERSON", "person"),
         ("They talked about [Ford].", "PER", "person"),
         pytest.param("[Ford] paused production.", "PERSON", "person", marks=OUTWEIGHED),
-        pytest.param("They talked about [Marlow].", "PERSON", "person", marks=OUTWEIGHED),
+        ("They talked about [Marlow].", "PERSON", "person"),
         ("They talked about [Marlow].", "GPE", "location"),
         ("[Lionel Messi] scored twice in the final.", "ORG", "athlete"),
         ("She flew from Paris to [Oslo].", "PERSON", "city"),

@@ -20,7 +20,7 @@ from ..inventory import (
 )
 from ..knowledge.lexicon import TITLES, Lexicon
 from ..knowledge.places import GPE, place_types
-from ..ner_teacher import Guess
+from ..teacher.ner import Guess
 from . import doubts
 from .passage import Mention, Passage, Sentence
 

@@ -16,7 +16,7 @@ class Mention(NamedTuple):
     paths: Paths = ()  # One of these is right. With none, its type is not taught.
     kinds: tuple[str, ...] = ()  # Free names of types that apply to it.
     tag: str | None = ENTITY  # With None, the finder is not told what it is.
-    row: int | None = None  # Of the previous model's scores, where those are taught too.
+    row: int | None = None  # Of the teacher's scores, where those are taught too.
 
 
 class Sentence(NamedTuple):

@@ -12,7 +12,7 @@ from spacy_fet.text.words import clean_words
 from ..inventory import LOWER_CASE_TYPES, PEOPLE
 from ..knowledge.entries import Entry
 from ..knowledge.lexicon import Lexicon
-from ..ner_teacher import NEWS, Guess
+from ..teacher.ner import NEWS, Guess
 from ..texts import rows, split
 from . import doubts
 from .fewnerd import with_guesses

@@ -1,6 +1,7 @@
 """Windows as the tensors that the network and the losses take."""
 
 import random
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -8,14 +9,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from spacy_fet.labels.taxonomy import Taxonomy, lineage
 from spacy_fet.text.english import bare_name
 from spacy_fet.text.pieces import Pieces, pad
 from spacy_fet.text.token_types import case_of
 
-from ..inventory import PATHS, Paths
+from ..inventory import PATHS, TYPES, Paths
 from ..passages.passage import ENTITY, TERM, Mention, Sentence
 from .mixture import Window
 
+# [paths, types]. A path's logit is the sum of those of the types along it.
+STEPS = torch.tensor(Taxonomy(TYPES).indicate(map(lineage, PATHS)))
 # Which of O, B-entity, I-entity, B-term and I-term a word may have.
 _ANY, _OUTSIDE, _NO_ENTITY = (1, 1, 1, 1, 1), (1, 0, 0, 0, 0), (1, 0, 0, 1, 1)
 _FIRST = {ENTITY: (0, 1, 0, 0, 0), TERM: (0, 0, 0, 1, 0), None: _ANY}
@@ -33,6 +37,16 @@ class Batch(NamedTuple):
     trust: Tensor  # [mentions], zero where the type is not known
     shifts: Tensor  # [mentions], the number of each one's source if that is skewed, or else 0
     mentions: list[Mention]
+
+
+def shuffled_batches(
+    windows: Iterable[Window], pieces: Pieces, size: int, chance: random.Random
+) -> list[list[Window]]:
+    shuffled = list(windows)
+    chance.shuffle(shuffled)
+    groups = grouped(shuffled, pieces, size)
+    chance.shuffle(groups)
+    return groups
 
 
 def grouped(windows: list[Window], pieces: Pieces, size: int) -> list[list[Window]]:
@@ -77,6 +91,23 @@ def collate(windows: list[Window], pieces: Pieces, chance: random.Random) -> Bat
         paths,
     )
     return Batch(*map(torch.as_tensor, arrays), torch.tensor(trust), torch.tensor(shifts), mentions)
+
+
+def word_means(encoded: Tensor, *layers: Tensor) -> list[Tensor]:
+    """Each layer's vectors [windows, length, width] as the words' means [words, width]."""
+    owners = encoded[2]
+    n_words = owners.amax(dim=1, keepdim=True) + 1
+    in_word = owners >= 0
+    words = (owners + n_words.cumsum(dim=0) - n_words)[in_word]
+    places = in_word.flatten().nonzero().squeeze(1)
+    sizes = words.bincount().unsqueeze(1)
+    return [
+        layer.new_zeros(len(sizes), layer.shape[-1]).index_add(
+            0, words, layer.flatten(0, 1).index_select(0, places)
+        )
+        / sizes
+        for layer in layers
+    ]
 
 
 def _allowed_tags(sentence: Sentence, *, all_terms: bool) -> list[tuple[int, ...]]:

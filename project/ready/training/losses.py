@@ -12,13 +12,15 @@ from spacy_fet.nn.objective import sigmoid_loss, softmax_loss
 
 from ..kinds import Kinds
 from ..passages.passage import Mention
+from ..teacher.first_model import GROUPS
 from ..texts import split
 from .batches import Batch
 from .network import Network, bfloat16
 
 EXIT_WEIGHT = 0.3
 NAMES_WEIGHT = 0.2
-PREVIOUS_WEIGHT = 1.0  # Of the previous model's scores, beside the label.
+# Where the first model has scored a mention: the weights of its scores and of the label.
+TEACHER_WEIGHT, LABEL_WEIGHT = 1.0, 0.5
 N_RANDOM_KINDS = 64
 DESCRIBED_SHARE = 0.25
 
@@ -51,7 +53,7 @@ def kind_labels(
 
     targets = paths @ kinds.true_of[:, chosen]
     # A mention with no kinds may be of any kind that its type has been seen with.
-    doubt = torch.tensor([[0.4 if found else 0.97] for found in own])
+    doubt = torch.tensor([[0.6 if found else 0.97] for found in own])
     is_free = kinds.true_of[:, chosen].amax(dim=0) == 0
     weights = 1 - doubt * (paths @ kinds.seen_with[:, chosen]) * is_free
     related = [
@@ -85,8 +87,8 @@ def by_name_loss(
 
 
 class Losses:
-    def __init__(self, network: Network, kinds: Kinds, previous: Tensor) -> None:
-        self.network, self.kinds, self.previous = network, kinds, previous
+    def __init__(self, network: Network, kinds: Kinds, scores: Tensor) -> None:
+        self.network, self.kinds, self.scores = network, kinds, scores
         self._index = {name: i for i, name in enumerate(kinds.names)}
         self._words = [split(text).words for text in kinds.texts]
         self._by_length = sorted(
@@ -98,12 +100,8 @@ class Losses:
         """Each loss, summed over the batch's words or mentions."""
         network, losses = self.network, {}
         rows = torch.tensor([-1 if m.row is None else m.row for m in batch.mentions])
-        previous, anything = (
-            self.previous[rows].float() * (rows >= 0).unsqueeze(1),
-            torch.tensor(True),
-        )
-        # Where the previous model is taught too, it takes the place of a part of the label.
-        trust = batch.trust * (1 - PREVIOUS_WEIGHT * previous.sum(dim=1) / 2)
+        scores, anything = self.scores[rows].float() * (rows >= 0).unsqueeze(1), torch.tensor(True)
+        is_scored = scores.any(dim=1)
         with bfloat16():
             last, early = network.word_vectors(batch.encoded)
             tags, early_tags = (network.finder(v, batch.sentence_starts) for v in (last, early))
@@ -111,15 +109,12 @@ class Losses:
             early_logits, early_features = network.type_mentions(early, batch)
 
         shifts = network.shifts[batch.shifts] * (batch.shifts > 0).unsqueeze(1)
-        logits, early_logits = logits + shifts, early_logits + shifts
+        trust = batch.trust * torch.where(is_scored, LABEL_WEIGHT, 1)
         losses["tags"] = softmax_loss(tags, batch.tags).sum()
-        losses["types"] = trust @ softmax_loss(logits, batch.paths)
-        losses["previous"] = (
-            PREVIOUS_WEIGHT
-            * batch.trust
-            @ softmax_loss(logits, anything, previous, network.old_groups)
-        )
-        paths = _given_label(logits, batch.paths) * (batch.trust > 0).unsqueeze(1)
+        losses["types"] = trust @ softmax_loss(logits + shifts, batch.paths)
+        losses["teacher"] = TEACHER_WEIGHT * softmax_loss(logits, anything, scores, GROUPS).sum()
+        is_typed = (batch.trust > 0).unsqueeze(1)
+        paths = _given_label(logits + shifts, batch.paths) * is_typed
         labels = kind_labels(batch.mentions, paths, self.kinds, self._index, chance)
         with bfloat16():
             both = [
@@ -128,12 +123,12 @@ class Losses:
             ]
         losses["names"] = NAMES_WEIGHT * both[0]
 
-        # The exit learns from the last layer: half as it answers, and half as the label mends it.
+        # The exit learns from the last layer: half as it answers, and half as the labels mend it.
         wanted_tags = (tags.detach().float().softmax(dim=-1) + _given_label(tags, batch.tags)) / 2
-        wanted_paths = (logits.detach().softmax(dim=-1) + _given_label(logits, batch.paths)) / 2
+        wanted_paths = ((logits + shifts).detach().softmax(dim=-1) + paths) / 2
         losses["exit"] = EXIT_WEIGHT * (
             softmax_loss(early_tags, anything, wanted_tags).sum()
-            + 1.5 * batch.trust @ softmax_loss(early_logits, anything, wanted_paths)
+            + 1.5 * batch.trust @ softmax_loss(early_logits + shifts, anything, wanted_paths)
             + NAMES_WEIGHT * both[1]
         )
         return losses

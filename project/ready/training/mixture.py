@@ -1,8 +1,8 @@
-"""How much of each source the model reads, and how its sentences are varied and joined."""
+"""How the sources are mixed, and how their sentences are varied and joined."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from spacy_fet.text.words import clean_words
 
 from ..inventory import PEOPLE
 from ..knowledge.entries import Entry
+from ..passages.bounds import is_addressable, trimmed
 from ..passages.passage import ENTITY, TERM, Mention, Passage, Sentence
 from ..prepare import Material
 from ..texts import english
@@ -18,6 +19,9 @@ from ..texts import english
 MAX_PIECES = 128
 # What stands for a name that must be typed from its context alone.
 HIDDEN_NAME = "_"
+# News and mail are full of these, but the corpora have few.
+COMMON_HONORIFICS = ("Mr.", "Mr.", "Mr", "Ms.", "Ms", "Mrs.")
+HONORIFIC_SHARE = 0.03
 
 
 class Source(NamedTuple):
@@ -36,23 +40,6 @@ class Source(NamedTuple):
 
 
 N_SHIFTS = 4
-SOURCES = {
-    "fewnerd": Source(5, all_terms=0.03, haste=0.8),
-    "fewnerd_partial": Source(3.6, all_terms=0.02, haste=0.9),
-    "written": Source(11, all_terms=1, swapped=0.35),
-    "frames": Source(3),
-    "news": Source(1.5, unknown=0.4, all_terms=0.1, trust=0.6, haste=1.5),
-    "leads": Source(1.2, unknown=0.6, all_terms=0.1, trust=0.5, shift=1, haste=1.8),
-    "mentions": Source(1.8, unknown=0.6, all_terms=0.1, trust=0.5, shift=2, haste=1.6),
-    "bc5cdr": Source(5, all_terms=0.03),
-    "ncbi": Source(1, haste=1.5),
-    "bionlp": Source(1, haste=1.5),
-    "stackoverflow": Source(1.5, all_terms=0.05, haste=1.3),
-    "wnut": Source(3, all_terms=0.1, swapped=0.3),
-    "tweets": Source(1.5, all_terms=0.05, haste=1.5),
-    "web": Source(3, all_terms=0.1, swapped=0.2),
-    "multiconer": Source(1.5, trust=0.6, shift=3, haste=1.8),
-}
 
 
 class Window(NamedTuple):
@@ -63,10 +50,12 @@ class Window(NamedTuple):
 class Mixture:
     """Training is cut into rounds, each with its own seed, so that a stopped run resumes."""
 
-    def __init__(self, material: Material, pieces: Pieces, scale: float) -> None:
-        self._pieces = pieces
+    def __init__(
+        self, material: Material, sources: Mapping[str, Source], pieces: Pieces, scale: float
+    ) -> None:
+        self._sources, self._pieces = sources, pieces
         self._streams = {}
-        for name, source in SOURCES.items():
+        for name, source in sources.items():
             passages, chance = material.passages[name], random.Random(name)
             n_wanted = int(scale * source.epochs * len(passages))
             stream: list[Passage] = []
@@ -83,7 +72,7 @@ class Mixture:
 
     def windows(self, number: int, n_rounds: int, chance: random.Random) -> Iterator[Window]:
         for name, stream in self._streams.items():
-            source = SOURCES[name]
+            source = self._sources[name]
             shares = (1 - (1 - n / n_rounds) ** source.haste for n in (number, number + 1))
             first, last = (int(share * len(stream)) for share in shares)
             joined: list[Sentence] = []
@@ -112,14 +101,17 @@ class Mixture:
             def rename(mention: Mention) -> tuple[list[str], Mention]:
                 words, draw = sentence.text_of(mention), chance.random()
                 if draw > 0.99 and mention.tag == ENTITY and mention.paths[:1] != ("/person",):
-                    return [HIDDEN_NAME], mention._replace(tag=None)
+                    return [HIDDEN_NAME], mention._replace(tag=None, row=None)
                 # A name that the passage repeats keeps its place.
                 if draw < source.swapped and all(uses[word] == 1 for word in words):
-                    return self._other_name(words, mention, chance)
+                    return self._other_name(words, mention._replace(row=None), chance)
+                if draw > 1 - HONORIFIC_SHARE and is_addressable(mention) and words[0].istitle():
+                    return [chance.choice(COMMON_HONORIFICS), *words], mention
                 return words, mention
 
             sentence = sentence.renamed(rename)
-            return sentence.respelt([list(map(case, spell(word))) for word in sentence.words])
+            sentence = trimmed(sentence.respelt(list(map(spell, sentence.words))))
+            return sentence._replace(words=list(map(case, sentence.words)))
 
         return [sentence for sentence in map(varied, passage) if sentence.words]
 

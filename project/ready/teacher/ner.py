@@ -11,8 +11,8 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from spacy_fet.corpus import read_records
 
-from ..script import run
-from .texts import rows, split
+from ...script import run
+from ..texts import rows, split
 
 TEACHER = "dslim/distilbert-NER"
 NEWS = ("wikipedia/current_events", "wikipedia/wikinews")

@@ -1,0 +1,1 @@
+"""Other models, whose labels the ready model learns from."""

@@ -9,6 +9,9 @@ from test_docs import blocks, shell
 from tiny import TYPER, found, predict
 
 from spacy_fet import adapt
+from spacy_fet.adaptation.background import add_background
+from spacy_fet.corpus import read_records
+from spacy_fet.labels.gold import NO_TYPE
 
 GUIDE = "docs/own-types.md"
 MERCK = "[Merck] makes [erythromycin] to treat [bronchitis]."
@@ -53,7 +56,7 @@ def test_the_most_specific_name_wins(number, path):
     assert best(nlp, "The singer [Adele] met [Tom Price] on the [Thames].")[number] == path
 
 
-@pytest.mark.parametrize("other", [pytest.param(1, marks=SHARED_TRADE), 2])
+@pytest.mark.parametrize("other", [1, 2])
 def test_an_extra_type_leaves_the_other_answers_alone(ready_nlp, other):
     line = "The chef [Marta Ruiz] cooked for [Lionel Messi] in [Oslo]."
     types = best(asking(extra_types=["/person/chef"]), line)
@@ -82,3 +85,12 @@ def test_the_guide_goes_from_typed_lines_to_a_wheel(tmp_path, monkeypatch):
         "/drug/antibiotic",
         "/condition/infection",
     ]
+
+
+def test_a_book_named_after_a_person_does_not_make_people_books(tmp_path):
+    titles = ["Moby Dick", "Dune", "The Hobbit", "Middlemarch", "Bleak House", "Ulysses"]
+    lines = [f"Ada Okafor reviewed the novel [{title}](/book)." for title in titles]
+    lines += ["Then came [Tom Jones](/book).", "Nobody has read Dune twice."]
+    (tmp_path / "books.txt").write_text("\n".join(lines), encoding="utf-8")
+    own, _ = add_background(list(read_records(tmp_path / "books.txt")), ["/book"], extend=False)
+    assert own[0].mentions[0] == (0, 2, (NO_TYPE,))

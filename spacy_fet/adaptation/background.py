@@ -31,14 +31,15 @@ TERM = "/term"  # Its label for a concept, which has no ready type.
 MAX_READ = 500
 # The probability by name from which a mention may be of one of the user's types: in the written
 # sentences, in text that leaves some such mentions unmarked, and in text that marks them all.
-FITS, DOUBT, OVERSIGHT = 0.5, 0.2, 0.9
+FITS, DOUBT, OVERSIGHT = 0.65, 0.3, 0.94
 # Text leaves some unmarked if its marked names stand unmarked this often for each mention.
 UNMARKED_REPEATS = 0.04
 # A name describes its type if it fits this share of the type's examples.
 DESCRIBES = 0.7
 # A type may cover any ready type that this share of its examples have, unless one child of that
-# type takes most of them.
-COVERS, MOST = 0.1, 0.8
+# type takes most of them. Where the name describes the type it takes more, since a few odd ready
+# types are then mistakes, as when a poem is taken for the person that it is named after.
+COVERS, COVERS_IF_DESCRIBED, MOST = 0.1, 0.3, 0.8
 
 
 def add_background(
@@ -86,8 +87,11 @@ class _Judge:
             for path in self._types.intersection(most_specific(types)):
                 examples[path].append((*lineage(own.best or ""), *[TERM] * is_lower))
                 n_fitting[path] += not fitting.isdisjoint(lineage(path))
-        covered = {path: _common(found) for path, found in examples.items()}
-        vague = (p for p, found in examples.items() if n_fitting[p] < DESCRIBES * len(found))
+        vague = {p for p, found in examples.items() if n_fitting[p] < DESCRIBES * len(found)}
+        covered = {
+            path: _common(found, COVERS if path in vague else COVERS_IF_DESCRIBED)
+            for path, found in examples.items()
+        }
         return set().union(*covered.values()), set().union(*map(covered.__getitem__, vague))
 
     def unmarked(self, records: list[Record]) -> list[Record]:
@@ -161,7 +165,7 @@ def _as_names(types: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def _common(examples: Sequence[Sequence[str]]) -> set[str]:
+def _common(examples: Sequence[Sequence[str]], share: float) -> set[str]:
     counts = Counter(path for paths in examples for path in paths)
     narrowed = {
         parent
@@ -169,4 +173,4 @@ def _common(examples: Sequence[Sequence[str]]) -> set[str]:
         for parent in lineage(path)[-2:-1]
         if n >= MOST * counts[parent]
     }
-    return {path for path, n in counts.items() if n >= COVERS * len(examples)} - narrowed
+    return {path for path, n in counts.items() if n >= share * len(examples)} - narrowed

@@ -82,7 +82,7 @@ def make_config(
             "finder": True,
         }
     if extend:
-        typer["model"]["extend"] = True
+        typer["model"] |= {"extend": True, "head_lr_scale": 17.0}
         config["training"]["optimizer"]["L2"] = 0.0
     typer["model"]["single_path"] = noisy or None
     return config

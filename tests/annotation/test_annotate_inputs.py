@@ -195,13 +195,16 @@ def test_docbins_out_and_in_again(tmp_path, ner, name):
     assert read(tmp_path / "again.jsonl") == expected
 
 
-def test_a_docbin_keeps_its_annotations_and_an_ner_replaces_its_entities(tmp_path, ner):
+def test_a_docbin_keeps_its_annotations_and_an_ner_replaces_its_entities(
+    tmp_path, ner, int8_folder
+):
     columns = {"tags": ["T1", "T2"], "morphs": ["A=B", ""], "ents": ["O", "B-OLD"]}
     doc = Doc(spacy.blank("en").vocab, ["Oslo", "froze"], [True, False], **columns)
     doc.spans["topics"] = [Span(doc, 0, 2, "weather", kb_id="Q1", span_id="first")]
     doc.cats = {"news": 1.0}
     DocBin(docs=[Doc(doc.vocab), doc]).to_disk(tmp_path / "in.spacy")
-    annotate(tmp_path / "in.spacy", tmp_path / "kept.spacy")
+    # Unlike the ready model, this typer gives even a verb a type.
+    annotate(tmp_path / "in.spacy", tmp_path / "kept.spacy", model=int8_folder)
     _, kept = load_docs(tmp_path / "kept.spacy")
     assert kept.to_json() == doc.to_json()
     assert kept.spans["topics"][0].id_ == "first"

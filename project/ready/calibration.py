@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -27,12 +26,6 @@ ENTITY_PENALTIES = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25)
 IS_ENTITY = np.array([0, 1, 1, 0, 0], dtype=np.float32)
 
 
-class Corrections(NamedTuple):
-    scale: float  # Of the types' logits.
-    type_shifts: Tensor  # [types], added after that.
-    tag_shifts: Tensor  # [5]
-
-
 def dev_sentences(assets: Path) -> list[Sentence]:
     return [
         Sentence(
@@ -51,7 +44,8 @@ def plain_batches(
         yield [w.sentences[0] for w in group], collate(group, pieces, random.Random(0))
 
 
-def calibrate(network: Network, dev: list[Sentence]) -> Corrections:
+def calibrate(network: Network, dev: list[Sentence]) -> None:
+    """Fold a temperature and shifts of the biases into the classifier and the finder."""
     logits, allowed, tagged = [], [], []
     with torch.no_grad():
         for sentences, batch in plain_batches(dev, network.pieces):
@@ -59,7 +53,12 @@ def calibrate(network: Network, dev: list[Sentence]) -> Corrections:
             tagged += zip(sentences, tags.split([len(s.words) for s in sentences]), strict=True)
             logits.append(paths)
             allowed.append(batch.paths)
-    return Corrections(*_for_types(torch.cat(logits), torch.cat(allowed)), _for_tags(tagged))
+    scale, shifts = _for_types(torch.cat(logits), torch.cat(allowed))
+    classifier = network.head.classifier
+    for parameter in (classifier.direct.weight, classifier.direct.bias, classifier.gamma):
+        parameter.data *= scale
+    classifier.direct.bias.data += shifts
+    network.finder.output.bias.data += _for_tags(tagged)
 
 
 def _for_types(logits: Tensor, allowed: Tensor) -> tuple[float, Tensor]:

@@ -1,8 +1,8 @@
 """Narrow the previous model's feed-forward layers, and teach it to give the wide ones' vectors."""
 
 import random
-from collections.abc import Iterator
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -13,7 +13,7 @@ from spacy_fet.text.pieces import PADDING
 
 from ..script import run
 from .prepare import load_material
-from .training.batches import Batch, collate, shuffled_batches
+from .training.batches import Batch, round_batches
 from .training.mixture import Mixture
 from .training.network import Network, bfloat16
 from .training.pruning import prune
@@ -30,13 +30,9 @@ def main(folder: Path, scale: float = 0.2, learn_rate: float = 2e-4, rounds: int
     torch.set_flush_denormal(True)
     material = load_material(folder)
     wide = Network(folder / "previous", material.gazetteer).eval()
-    network, pieces = deepcopy(wide), wide.pieces
-    mixture = Mixture(material, EVERY_TEXT, pieces, scale)
-
-    def batches(number: int, chance: random.Random) -> tuple[int, Iterator[Batch]]:
-        windows = mixture.windows(number, rounds, chance)
-        groups = shuffled_batches(windows, pieces, PIECES_PER_BATCH, chance)
-        return len(groups), (collate(group, pieces, chance) for group in groups)
+    network = deepcopy(wide)
+    mixture = Mixture(material, EVERY_TEXT, wide.pieces, scale)
+    batches = partial(round_batches, mixture, rounds, PIECES_PER_BATCH)
 
     def losses(batch: Batch, _: random.Random) -> dict[str, Tensor]:
         with bfloat16():

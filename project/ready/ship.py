@@ -1,17 +1,19 @@
 """Calibrate the trained network, and put its int8 form into the package."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from torch import nn
 
+from spacy_fet.labels.hints import DEFAULT_HINTS
 from spacy_fet.nn.network import Network as ShippedNetwork
 from spacy_fet.pipeline.networks import save_int8
 from spacy_fet.ready import READY_FOLDER
 
 from ..script import run
-from .calibration import Corrections, calibrate, dev_sentences, plain_batches
+from .calibration import calibrate, dev_sentences, plain_batches
 from .prepare import load_material
 from .training.network import Network
 from .training.rounds import trained_weights
@@ -30,7 +32,7 @@ def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLD
     network = Network(folder / "previous", material.gazetteer)
     network.load_narrowed({name: start[name].lerp(end[name], TRAINED_SHARE) for name in end})
     network.eval().requires_grad_(False)
-    _correct(network, calibrate(network, dev_sentences(assets)))
+    calibrate(network, dev_sentences(assets))
 
     chance = random.Random(0)
     passages = (
@@ -52,15 +54,8 @@ def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLD
     network.head.name_classifier = network.names
     shipped = ShippedNetwork(network.encoder, network.head, network.finder, network.early_exit)
     samples = [sentence.words for sentence in chance.sample(typical, 32)]
-    save_int8(output, shipped, network.pieces, network.settings, samples)
-
-
-def _correct(network: Network, corrections: Corrections) -> None:
-    classifier = network.head.classifier
-    for parameter in (classifier.direct.weight, classifier.direct.bias, classifier.gamma):
-        parameter *= corrections.scale
-    classifier.direct.bias += corrections.type_shifts
-    network.finder.output.bias += corrections.tag_shifts
+    settings = replace(network.settings, label_hints=DEFAULT_HINTS)
+    save_int8(output, shipped, network.pieces, settings, samples)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Train the narrowed network on all sources."""
 
 import random
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -10,7 +10,7 @@ from torch import Tensor
 from ..script import run
 from .prepare import load_material
 from .teacher.first_model import first_scores
-from .training.batches import Batch, collate, shuffled_batches
+from .training.batches import Batch, round_batches
 from .training.losses import Losses
 from .training.mixture import Mixture
 from .training.network import Network
@@ -37,13 +37,8 @@ def main(folder: Path, scale: float = 1.0, learn_rate: float = 1.5e-4, rounds: i
     network = Network(folder / "previous", material.gazetteer).eval()
     network.load_narrowed(trained_weights(folder / "narrow.pt"))
     objective = Losses(network, material.kinds, first_scores(material, folder))
-    pieces = network.pieces
-    mixture = Mixture(material, SOURCES, pieces, scale)
-
-    def batches(number: int, chance: random.Random) -> tuple[int, Iterator[Batch]]:
-        windows = mixture.windows(number, rounds, chance)
-        groups = shuffled_batches(windows, pieces, PIECES_PER_BATCH, chance)
-        return len(groups), (collate(group, pieces, chance) for group in groups)
+    mixture = Mixture(material, SOURCES, network.pieces, scale)
+    batches = partial(round_batches, mixture, rounds, PIECES_PER_BATCH)
 
     def losses(batch: Batch, chance: random.Random) -> dict[str, Tensor]:
         if not batch.mentions:

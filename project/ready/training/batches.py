@@ -1,7 +1,7 @@
 """Windows as the tensors that the network and the losses take."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from spacy_fet.text.token_types import case_of
 
 from ..inventory import PATHS, TYPES, Paths
 from ..passages.passage import ENTITY, TERM, Mention, Sentence
-from .mixture import Window
+from .mixture import Mixture, Window
 
 # [paths, types]. A path's logit is the sum of those of the types along it.
 STEPS = torch.tensor(Taxonomy(TYPES).indicate(map(lineage, PATHS)))
@@ -39,14 +39,15 @@ class Batch(NamedTuple):
     mentions: list[Mention]
 
 
-def shuffled_batches(
-    windows: Iterable[Window], pieces: Pieces, size: int, chance: random.Random
-) -> list[list[Window]]:
-    shuffled = list(windows)
-    chance.shuffle(shuffled)
-    groups = grouped(shuffled, pieces, size)
+def round_batches(
+    mixture: Mixture, n_rounds: int, size: int, number: int, chance: random.Random
+) -> tuple[int, Iterator[Batch]]:
+    """How many batches of about `size` pieces a round has, and those batches, shuffled."""
+    windows = list(mixture.windows(number, n_rounds, chance))
+    chance.shuffle(windows)
+    groups = grouped(windows, mixture.pieces, size)
     chance.shuffle(groups)
-    return groups
+    return len(groups), (collate(group, mixture.pieces, chance) for group in groups)
 
 
 def grouped(windows: list[Window], pieces: Pieces, size: int) -> list[list[Window]]:

@@ -53,7 +53,7 @@ class Mixture:
     def __init__(
         self, material: Material, sources: Mapping[str, Source], pieces: Pieces, scale: float
     ) -> None:
-        self._sources, self._pieces = sources, pieces
+        self._sources, self.pieces = sources, pieces
         self._streams = {}
         for name, source in sources.items():
             passages, chance = material.passages[name], random.Random(name)
@@ -79,7 +79,7 @@ class Mixture:
             size = limit = 0
             for passage in stream[first:last]:
                 for i, sentence in enumerate(self._varied(passage, source, chance)):
-                    length = sum(self._pieces.sizes(sentence.words))
+                    length = sum(self.pieces.sizes(sentence.words))
                     # Some windows join sentences that have nothing to do with each other.
                     if joined and (size + length > limit or (i == 0 and chance.random() < 0.5)):
                         yield Window(joined, source)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,18 +50,18 @@ class Pieces:
 
     def encode(self, words: Sequence[str], *, is_type_name: bool = False) -> Encoding:
         split = list(map(self._split, words))
-        sizes = [len(self._prefix), *map(len, split), len(self._suffix)]
+        sizes = np.array([len(self._prefix), *map(len, split), len(self._suffix)], np.int64)
         pieces = np.fromiter(chain(self._prefix, *split, self._suffix), np.int64)
         owners = np.arange(SPECIAL, len(words) + 1, dtype=np.int64).repeat(sizes)
-        edges = np.fromiter(accumulate(sizes[:-1]), np.int64)
+        edges = sizes[:-1].cumsum()
         owners[edges[-1] :] = SPECIAL
         if self.gazetteer is None:
-            types = np.zeros_like(pieces)
+            types = [0] * len(words)
         elif is_type_name:
-            types = np.where(owners == SPECIAL, 0, np.int64(NAME))
+            types = [NAME] * len(words)
         else:
-            types = token_types(words, pieces, owners, self.gazetteer)
-        return Encoding(pieces, types, owners, edges)
+            types = token_types(words, pieces, edges, self.gazetteer)
+        return Encoding(pieces, np.array([0, *types, 0], np.int64).repeat(sizes), owners, edges)
 
     def _split_uncached(self, word: str) -> list[int]:
         # Byte-level vocabularies mark the start of a word by the space before it.

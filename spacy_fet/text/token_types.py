@@ -4,7 +4,8 @@ Both reach it as token types, whose embeddings it adds to the pieces' at no furt
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import NamedTuple, Self
 
@@ -19,6 +20,9 @@ MAX_NAME_WORDS = 8
 
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 2**64)
+_FILTER_BITS = 22
+_FILTER_SHIFT = np.uint64(64 - _FILTER_BITS)
+_LONGEST_FIRST = np.arange(MAX_NAME_WORDS, 0, -1)
 
 
 class KnownName(NamedTuple):
@@ -28,7 +32,8 @@ class KnownName(NamedTuple):
     least_case: int = LOWER
 
 
-class Gazetteer(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Gazetteer:
     """Well-known names, by the sorted hashes of their pieces, so tokenization changes nothing."""
 
     hashes: NDArray[np.uint64]
@@ -47,7 +52,9 @@ class Gazetteer(NamedTuple):
 
     def to_bytes(self) -> bytes:
         buffer = BytesIO()
-        np.savez(buffer, **self._asdict())
+        np.savez(
+            buffer, hashes=self.hashes, categories=self.categories, least_cases=self.least_cases
+        )
         return buffer.getvalue()
 
     def find(
@@ -58,44 +65,43 @@ class Gazetteer(NamedTuple):
         edges: [words + 1], where in `pieces` each word starts, and where the last one ends
         """
         n_words = len(cases)
-        if not len(self.hashes):
-            return []
         # Prefix sums give the hash of every run of words in one step.
         powers, inverses = _powers(len(pieces).bit_length())
         sums = np.zeros(len(pieces) + 1, dtype=np.uint64)
         np.cumsum((pieces + 1).astype(np.uint64) * powers[: len(pieces)], out=sums[1:])
-        ends = np.minimum(np.arange(n_words)[:, None] + np.arange(MAX_NAME_WORDS, 0, -1), n_words)
+        ends = np.minimum(np.arange(n_words)[:, None] + _LONGEST_FIRST, n_words)
         firsts = edges[:-1, None]
         hashes = (sums[edges[ends]] - sums[firsts]) * inverses[firsts]
-        rows = np.searchsorted(self.hashes[:-1], hashes)
-        is_known = (self.hashes[rows] == hashes) & (self.least_cases[rows] <= cases[:, None])
-        starts = is_known.any(axis=1).nonzero()[0]
-        longest = starts, is_known[starts].argmax(axis=1)
-        candidates = starts, ends[longest], self.categories[rows[longest]]
+        runs = self._filter.take((hashes >> _FILTER_SHIFT).view(np.int64)).nonzero()
+        hashes, starts = hashes[runs], runs[0]
+        rows = self.hashes[:-1].searchsorted(hashes)
+        is_known = (self.hashes[rows] == hashes) & (self.least_cases[rows] <= cases[starts])
+        candidates = starts, ends[runs], self.categories[rows]
         found: list[tuple[int, int, int]] = []
-        for match in zip(*(column.tolist() for column in candidates), strict=True):
+        for match in zip(*(column[is_known].tolist() for column in candidates), strict=True):
             if not found or match[0] >= found[-1][1]:
                 found.append(match)
         return found
 
+    @cached_property
+    def _filter(self) -> NDArray[np.bool_]:
+        """Whether any hash starts with these bits. It spares most runs of words the search."""
+        is_taken = np.zeros(2**_FILTER_BITS, dtype=bool)
+        is_taken[self.hashes >> _FILTER_SHIFT] = True
+        return is_taken
+
 
 def token_types(
-    words: Sequence[str], pieces: NDArray[np.int64], owners: NDArray[np.int64], known: Gazetteer
-) -> NDArray[np.int64]:
-    """One window's token types. `owners` has each piece's word, and is negative where it has none.
+    words: Sequence[str], pieces: NDArray[np.int64], edges: NDArray[np.int64], known: Gazetteer
+) -> list[int]:
+    """The token type of each of a window's words, which start at the `edges` in `pieces`.
 
     A known name's category and whether a word begins it are counted in steps of N_CASES.
     """
-    in_word = owners >= 0
-    owners = owners[in_word]
-    cases = np.fromiter(map(case_of, words), np.int64, len(words))
-    by_word = cases.tolist()
-    edges = np.searchsorted(owners, np.arange(len(words) + 1))
-    for start, end, category in known.find(pieces[in_word], edges, cases):
+    types = list(map(case_of, words))
+    for start, end, category in known.find(pieces, edges, np.array(types)):
         for word in range(start, end):
-            by_word[word] += FIRST_KNOWN + N_CASES * (2 * category + (word > start))
-    types = np.zeros_like(pieces)
-    types[in_word] = np.array(by_word)[owners]
+            types[word] += FIRST_KNOWN + N_CASES * (2 * category + (word > start))
     return types
 
 

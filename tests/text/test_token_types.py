@@ -37,12 +37,12 @@ def test_hashes_find_what_a_plain_search_finds(words, names):
 
 def test_a_name_that_is_also_a_common_word_needs_its_capitals():
     known = Gazetteer.of([KnownName([7], category=0, least_case=UPPER)])
-    pieces, owners = np.array([1, 7, 7, 7, 8, 9, 2]), np.array([-1, 0, 1, 2, 3, 3, -1])
-    types = token_types(["who", "Who", "WHO", "iPod"], pieces, owners, known)
-    assert types.tolist() == [0, LOWER, TITLE, FIRST_KNOWN + UPPER, MIXED, MIXED, 0]
+    pieces, edges = np.array([1, 7, 7, 7, 8, 9, 2]), np.array([1, 2, 3, 4, 6])
+    types = token_types(["who", "Who", "WHO", "iPod"], pieces, edges, known)
+    assert types == [LOWER, TITLE, FIRST_KNOWN + UPPER, MIXED]
 
 
 def test_the_first_word_of_a_known_name_differs_from_the_rest():
     known = Gazetteer.of([KnownName([7, 8], category=3)])
-    types = token_types(["new", "york"], np.array([7, 8]), np.array([0, 1]), known)
-    assert types.tolist() == [FIRST_KNOWN + 6 * N_CASES, FIRST_KNOWN + 7 * N_CASES]
+    types = token_types(["new", "york"], np.array([7, 8]), np.array([0, 1, 2]), known)
+    assert types == [FIRST_KNOWN + 6 * N_CASES, FIRST_KNOWN + 7 * N_CASES]

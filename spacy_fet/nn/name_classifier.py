@@ -46,11 +46,8 @@ class NameClassifier(nn.Module):
 
     def linear_rows(self, vectors: Tensor) -> Tensor:
         """Rows [types, 2 * width] whose products with f are close to those of w with q(f)."""
-        network = self.mention_network
-        # About half of the hidden units are active.
-        return vectors @ (
-            network.direct.weight + network.contract.weight @ network.expand.weight / 2
-        )
+        # Few of the hidden units are active at once, so those are left out.
+        return vectors @ self.mention_network.direct.weight
 
     def forward(self, names: Tensor) -> NamedTypes:
         """Make types from e [types, width]."""

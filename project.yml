@@ -159,7 +159,8 @@ commands:
     script:
       - python -m project.ready.narrow "${vars.work}"
       - python -m project.ready.train "${vars.work}"
-      - python -m project.ready.ship "${vars.assets}" "${vars.work}" "${vars.work}/model.pt"
+      - python -m project.ready.names "${vars.work}"
+      - python -m project.ready.ship "${vars.assets}" "${vars.work}"
 
   - name: ready-scores
     help: Measure the figures of the ready model's card

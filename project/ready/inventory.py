@@ -1,5 +1,6 @@
 """The ready model's types, and the nouns that stand for them."""
 
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -66,6 +67,13 @@ def synonyms(path: str) -> tuple[str, ...]:
     steps = (path,) if path == PATH_OF["nationality"] else lineage(path)
     rows = (row for row in read_lists("nouns.txt") if PATH_OF[row[0][0]] in steps and row[1])
     return tuple(name for [last], names, _ in rows for name in (last.replace("_", " "), *names))
+
+
+def own_synonyms() -> dict[str, list[str]]:
+    """Each type's synonyms that are no other type's."""
+    rows = {PATH_OF[last]: names for [last], names, _ in read_lists("nouns.txt")}
+    uses = Counter(name for names in rows.values() for name in names)
+    return {path: [name for name in names if uses[name] == 1] for path, names in rows.items()}
 
 
 @cache

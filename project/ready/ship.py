@@ -14,25 +14,22 @@ from spacy_fet.ready import READY_FOLDER
 
 from ..script import run
 from .calibration import calibrate, dev_sentences, plain_batches
+from .inventory import own_synonyms
 from .prepare import load_material
-from .training.network import Network
+from .seen_names import seen_names
+from .train import averaged_network
 from .training.rounds import trained_weights
 
-# Weights part of the way through training's change keep more of what the start knew, and score
-# higher on dev than either end (Wortsman et al. 2022).
-TRAINED_SHARE = 0.6
 TYPICAL_SOURCES = ("written", "leads", "mentions", "fewnerd_partial")
 
 
-def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLDER) -> None:
-    """Write the typer to OUTPUT. Only a finished run may become the ready model."""
-    start = trained_weights(folder / "narrow.pt")
-    end = trained_weights(checkpoint, may_be_unfinished=output != READY_FOLDER)
+def main(assets: Path, folder: Path, output: Path = READY_FOLDER) -> None:
+    """Write the typer to OUTPUT. Every stage must have finished."""
     material = load_material(folder)
-    network = Network(folder / "previous", material.gazetteer)
-    network.load_narrowed({name: start[name].lerp(end[name], TRAINED_SHARE) for name in end})
-    network.eval().requires_grad_(False)
-    calibrate(network, dev_sentences(assets))
+    network = averaged_network(folder, material).requires_grad_(False)
+    network.names.load_state_dict(trained_weights(folder / "names.pt"))
+    seen = seen_names(assets)
+    calibrate(network, dev_sentences(assets), seen)
 
     chance = random.Random(0)
     passages = (
@@ -54,7 +51,9 @@ def main(assets: Path, folder: Path, checkpoint: Path, output: Path = READY_FOLD
     network.head.name_classifier = network.names
     shipped = ShippedNetwork(network.encoder, network.head, network.finder, network.early_exit)
     samples = [sentence.words for sentence in chance.sample(typical, 32)]
-    settings = replace(network.settings, label_hints=DEFAULT_HINTS)
+    settings = replace(
+        network.settings, label_hints=DEFAULT_HINTS, synonyms=own_synonyms(), seen_names=seen
+    )
     save_int8(output, shipped, network.pieces, settings, samples)
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..script import run
-from .prepare import load_material
+from .prepare import Material, load_material
 from .teacher.first_model import first_scores
 from .training.batches import Batch, round_batches
 from .training.losses import Losses
@@ -28,6 +28,17 @@ HEAD_RATES = {
     "finder": 7e-4,
     "early_exit": 7e-4,
 }
+# Weights part of the way through training's change keep more of what the start knew, and score
+# higher on dev than either end (Wortsman et al. 2022).
+TRAINED_SHARE = 0.6
+
+
+def averaged_network(folder: Path, material: Material) -> Network:
+    """The result of this stage."""
+    start, end = (trained_weights(folder / name) for name in ("narrow.pt", "model.pt"))
+    network = Network(folder / "previous", material.gazetteer)
+    network.load_narrowed({name: start[name].lerp(end[name], TRAINED_SHARE) for name in end})
+    return network.eval()
 
 
 def main(folder: Path, scale: float = 1.0, learn_rate: float = 1.5e-4, rounds: int = 30) -> None:

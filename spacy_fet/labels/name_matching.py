@@ -26,24 +26,21 @@ class Calibration:
 
     P(type applies) = σ(logit + the offsets that hold)
 
-    The classifier underrates names that it was not taught, so most offsets are positive. They were
-    chosen on the dev splits of CrossNER and Few-NERD.
+    The offsets were chosen on the dev splits of CrossNER and Few-NERD. A type beside the model's
+    own gets none.
     """
 
-    # One of these holds: for a span that was given, an entity that was found, or a term.
-    given: float = 1.3
-    found: float = 1.6
-    term: float = 1.6
+    offset: float = 1.9  # The classifier underrates names that it was not taught.
     # A given span in lower case is a concept, of which the model is never very sure.
     concept: float = 1.5
     # Times the share of all mentions that the broadest types cover. A given span is likelier to
     # have a type in a list that is meant for every entity than in one that picks out a few.
     breadth: float = 5.0
-    extra: float = -1.6  # In place of those two, for a type beside the model's own.
     # Among the types that fit, the highest log P - prior_weight · log prior wins.
-    prior_weight: float = 0.7
-    # Where a name is that of one of the model's own types, that type's share in the logit.
+    prior_weight: float = 0.6
+    # A twin is a name of one of the model's own types. This is that type's share in the logit.
     known_weight: float = 0.4
+    twin: float = -1.5  # It is not underrated. Times the share that the broadest types leave.
 
 
 CALIBRATION = Calibration()
@@ -63,7 +60,7 @@ class Evidence(NamedTuple):
 class NameMatcher:
     paths: Sequence[str]
     types: TypeVectors
-    twins: dict[int, int]  # For a column: that of the model's own type with the same name.
+    twins: dict[int, int]  # For a column: that of the model's own type that it names.
     is_extra: bool
     calibration: Calibration = CALIBRATION
 
@@ -109,21 +106,27 @@ class NameMatcher:
         for first in range(0, len(rows), step):
             some = Evidence(*(field[rows[first : first + step]] for field in evidence))
             logits = self._logits(some)
+            logits += self._type_offsets
             columns = np.argpartition(logits, -min(n, len(self.paths)), axis=1)[:, -n:]
             order = np.take_along_axis(-logits, columns, axis=1).argsort(axis=1, kind="stable")
             columns = np.take_along_axis(columns, order, axis=1)
             logits = np.take_along_axis(logits, columns, axis=1).astype(np.float64)
             scores = np.exp(_log_sigmoid(logits + self._offsets(some)[:, None]))
             priors = calibration.prior_weight * self.types.log_priors[columns]
-            yield columns, scores.round(4), _log_sigmoid(logits) - priors
+            ranks = _log_sigmoid(logits - self._type_offsets[columns]) - priors
+            yield columns, scores.round(4), ranks
 
     def _offsets(self, evidence: Evidence) -> np.ndarray:
         c = self.calibration
-        found = np.where(evidence.is_term, c.term, c.found)
-        if self.is_extra:
-            return np.where(evidence.is_found, found, c.given) + c.extra
-        given = c.given + c.breadth * self._breadth + c.concept * evidence.is_lower
-        return np.where(evidence.is_found, found, given)
+        given = c.breadth * self._breadth + c.concept * evidence.is_lower
+        return (c.offset + given * ~evidence.is_found) * (not self.is_extra)
+
+    @cached_property
+    def _type_offsets(self) -> np.ndarray:
+        is_twin = np.isin(np.arange(len(self.paths)), list(self.twins))
+        return is_twin * np.float32(
+            self.calibration.twin * (1 - self._breadth) * (not self.is_extra)
+        )
 
     @cached_property
     def _breadth(self) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 from spacy.tokens import Doc
@@ -12,6 +13,8 @@ from ..text.windows import Offsets, Window
 OUTSIDE, B_ENTITY, I_ENTITY, B_TERM, I_TERM = TAGS = range(5)
 # Where a new finder starts: most words are outside, and no data has marked a term.
 PRIOR_LOGITS = (2.0, 0.0, 0.0, -6.0, -6.0)
+# An entity is kept if exactly its words have this probability. Chosen on dev.
+LEAST_SURE = 0.3
 # In a partly labelled text, a word is left alone if the finder is this sure that it is an entity.
 SURE = 0.9
 # How far the names on both sides of a word such as the `of` in `Bank of America` may stand.
@@ -29,19 +32,26 @@ def decode_spans(
     """Each sentence's likeliest spans: their first word, their end, and whether they are terms.
 
     The finder cannot see where the `items` of a list start, so a span that would go on there
-    starts anew.
+    starts anew. An entity whose edges are in too much doubt is left out.
     """
     if items:
         logits, breaks = logits.copy(), sorted({*breaks, *items})
         for begin, inside in ((B_ENTITY, I_ENTITY), (B_TERM, I_TERM)):
             logits[items, begin] = np.logaddexp(logits[items, begin], logits[items, inside])
     best = logits.argmax(axis=1).astype(np.uint8).tobytes()
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares = (weights / weights.sum(axis=1, keepdims=True)).T
+    begins, continues = shares[B_ENTITY].tolist(), shares[I_ENTITY].tolist()
     for start, end in pairwise(breaks):
         tags = best[start:end]
         if _STRAY_INSIDE.search(tags):
             tags = _viterbi(logits[start:end].tolist())
         for span in _SPAN.finditer(tags):
-            yield start + span.start(), start + span.end(), tags[span.start()] == B_TERM
+            first, last = start + span.start(), start + span.end()
+            is_term = tags[span.start()] == B_TERM
+            stops = 1 - continues[last] if last < end else 1
+            if is_term or begins[first] * prod(continues[first + 1 : last]) * stops > LEAST_SURE:
+                yield first, last, is_term
 
 
 def _viterbi(logits: list[list[float]]) -> bytes:

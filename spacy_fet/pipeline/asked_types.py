@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -81,7 +81,9 @@ class AskedTypes:
         """For when the weights that encoded the names have changed."""
         self._encoded, self._matcher = {}, None
 
-    def matcher(self, backend: Backend, n_threads: int | None) -> NameMatcher | None:
+    def matcher(
+        self, backend: Backend, synonyms: Mapping[str, Sequence[str]], n_threads: int | None
+    ) -> NameMatcher | None:
         """Each name is encoded when it is first needed, and only then."""
         if self and self._matcher is None:
             asked = list(self._types.values())
@@ -93,7 +95,7 @@ class AskedTypes:
             self._matcher = NameMatcher(
                 paths=self.paths,
                 types=TypeVectors(*map(np.stack, fields)),
-                twins=_twins(asked, self._own),
+                twins=_twins(asked, self._own, synonyms),
                 is_extra=not self.replaces_own,
             )
         return self._matcher
@@ -166,13 +168,20 @@ def _split(word: str, backend: Backend) -> Sequence[str]:
     return [word]
 
 
-def _twins(types: Sequence[NamedType], own: Taxonomy) -> dict[int, int]:
+def _twins(
+    types: Sequence[NamedType], own: Taxonomy, synonyms: Mapping[str, Sequence[str]]
+) -> dict[int, int]:
     """For each type that is plainly one of the model's own, the column of that.
 
     A description or another parent may mean something else: `/software/library`.
     """
     keys = [NamedType(path).key for path in own.types]
-    columns = {key[first:]: i for i, key in enumerate(keys) for first in range(len(key))}
+    columns = {
+        NamedType(name).key: i
+        for i, path in enumerate(own.types)
+        for name in synonyms.get(path, ())
+    }
+    columns |= {key[first:]: i for i, key in enumerate(keys) for first in range(len(key))}
     columns |= {key: i for i, key in enumerate(keys)}
     return {
         i: columns[named.key]

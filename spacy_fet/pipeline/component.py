@@ -349,11 +349,12 @@ class FineGrainedTyper(TrainablePipe):
                 f"'{self.name}' cannot be fast. That takes the ready model's early exit, which "
                 "further training drops. Leave `fast` out."
             )
+        synonyms = self.settings.synonyms
         return Predictor(
             backend=backend,
             settings=self.settings,
             types=self._types,
-            by_name=self._asked.matcher(backend, self.n_threads) if by_name else None,
+            by_name=self._asked.matcher(backend, synonyms, self.n_threads) if by_name else None,
             window=self.model.options.window,
             decoder=self.decoder,
             threshold=self.threshold,

@@ -14,6 +14,7 @@ from ..labels.grouping import Name, group_mentions
 from ..labels.hints import LabelHints
 from ..labels.name_matching import Evidence, NameMatcher, add_extra
 from ..labels.probabilities import IndependentTypes, Probabilities, SinglePath
+from ..labels.seen_names import SeenNames
 from ..labels.short_names import inherit_from_full_names
 from ..labels.tags import decode_spans
 from ..labels.taxonomy import Taxonomy
@@ -78,6 +79,10 @@ class TypeSystem:
         self.probabilities: Probabilities = IndependentTypes()
         if settings.single_path:
             self.probabilities = SinglePath(self.taxonomy, may_abstain=settings.may_abstain)
+        self._seen = SeenNames(settings.seen_names, self.taxonomy) if settings.seen_names else None
+
+    def with_seen_names(self, logits: np.ndarray, names: Sequence[Sequence[str]]) -> np.ndarray:
+        return logits if self._seen is None else logits + self._seen.logits(names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +127,7 @@ class Predictor:
             _label(tasks[name.doc], row.target) for row, name in zip(rows, names, strict=True)
         ]
         logits = np.concatenate([output.logits for output in outputs])[order]
+        logits = self.types.with_seen_names(logits, [name.words for name in names])
         scores = self.types.probabilities.scores(self.types.hints.apply(logits, labels))
         is_term = np.array([row.target.is_term for row in rows])
         groups = self._group(names, scores, is_term)

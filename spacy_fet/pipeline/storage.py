@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from ..runtime.onnx_backend import GRAPHS, SHAPES_FILE, TOKENIZER_FILE
 from ..text.pieces import GAZETTEER_FILE
 
 FORMAT_VERSION = 2
-CFG_FILE = "cfg.json"
+CFG_FILE, SEEN_NAMES_FILE = "cfg.json", "seen_names.npz"
 WEIGHT_FILES = (FLOAT_FILE, *GRAPHS, SHAPES_FILE, TOKENIZER_FILE, GAZETTEER_FILE)
 
 
@@ -32,9 +32,12 @@ class SavedSettings:
     # For an NER's label: the types that it suggests, and the only ones that it may get.
     label_hints: dict[str, list[str]] = field(default_factory=dict)
     types_by_label: dict[str, list[str]] = field(default_factory=dict)
+    synonyms: dict[str, list[str]] = field(default_factory=dict)  # Other names of its types.
     added_types: list[str] = field(default_factory=list)  # By `add_label`, as they were written.
     # Weights from format 1 keep its windows and its rule for short names, and so their answers.
     reads_as_format_1: bool = False
+    # The table of `labels.seen_names`, which has a file of its own.
+    seen_names: bytes | None = field(default=None, repr=False)
 
     @property
     def types(self) -> list[str]:
@@ -51,9 +54,12 @@ class Saved(NamedTuple):
 def pack(settings: SavedSettings | None, weights: Files) -> Files:
     if settings is None:
         return weights
-    checksums = {name: zlib.crc32(data) for name, data in weights.items()}
-    header = {"format_version": FORMAT_VERSION, "files": checksums, **asdict(settings)}
-    return {**weights, CFG_FILE: json.dumps(header, indent=1).encode()}
+    fields = asdict(settings)
+    table = fields.pop("seen_names")
+    files = weights | ({SEEN_NAMES_FILE: table} if table else {})
+    checksums = {name: zlib.crc32(data) for name, data in files.items()}
+    header = {"format_version": FORMAT_VERSION, "files": checksums, **fields}
+    return {**files, CFG_FILE: json.dumps(header, indent=1).encode()}
 
 
 def unpack(read: Callable[[str], bytes], origin: Path, exclude: Collection[str] = ()) -> Saved:
@@ -61,15 +67,18 @@ def unpack(read: Callable[[str], bytes], origin: Path, exclude: Collection[str] 
     if "cfg" in exclude:
         return Saved(None, None if "model" in exclude else _unlisted_weights(read))
     settings, checksums = _read_cfg(read, origin / CFG_FILE)
+
+    def checked(name: str) -> bytes:
+        if zlib.crc32(data := read(name)) != checksums.pop(name):
+            raise FetError(f"{origin / name} is truncated or damaged. Copy or save it again.")
+        return data
+
+    if SEEN_NAMES_FILE in checksums:
+        settings = replace(settings, seen_names=checked(SEEN_NAMES_FILE))
     if "model" in exclude:
         return Saved(settings, None)
-    weights = {}
     # Format 1 saved a file even for a typer that had no weights.
-    for name, checksum in checksums.items() if settings.types else ():
-        weights[name] = read(name)
-        if zlib.crc32(weights[name]) != checksum:
-            raise FetError(f"{origin / name} is truncated or damaged. Copy or save it again.")
-    return Saved(settings, weights)
+    return Saved(settings, {name: checked(name) for name in list(checksums) if settings.types})
 
 
 def read_folder(folder: Path, exclude: Collection[str] = ()) -> Saved:
@@ -81,9 +90,11 @@ def write_folder(folder: Path, files: Files) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         (folder / name).write_bytes(data)
-    if files.keys() - {CFG_FILE}:
+    if files.keys() & WEIGHT_FILES:
         for name in WEIGHT_FILES - files.keys():
             (folder / name).unlink(missing_ok=True)
+    if CFG_FILE in files and SEEN_NAMES_FILE not in files:
+        (folder / SEEN_NAMES_FILE).unlink(missing_ok=True)
 
 
 def _read_cfg(read: Callable[[str], bytes], path: Path) -> tuple[SavedSettings, dict[str, int]]:

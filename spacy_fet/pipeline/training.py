@@ -81,6 +81,7 @@ def start(
         },
         added_types=[],
         reads_as_format_1=False,
+        seen_names=settings.seen_names if options.extend else None,
     )
     shares = (type_counts(labels, taxonomy.types) + 1) / (labels["n_mentions"] + 2)
     bias = TypeSystem(settings).probabilities.prior_logits(shares)
@@ -107,7 +108,9 @@ def backpropagate(
     types, to_numpy = predictor.types, model.ops.to_numpy
     labels = [mentions[w.doc][target.number].types for w in windows for target in w.targets]
     gold, has_none = types.taxonomy.indicate(labels), np.array([NO_TYPE in t for t in labels], bool)
-    loss, d_types = type_loss(to_numpy(logits.types), gold, has_none, types.probabilities)
+    names = [w.words[target.start : target.end] for w in windows for target in w.targets]
+    type_logits = types.with_seen_names(to_numpy(logits.types), names)
+    loss, d_types = type_loss(type_logits, gold, has_none, types.probabilities)
     finder_loss, d_tags = 0.0, None
     if logits.tags is not None:
         tags = to_numpy(logits.tags)

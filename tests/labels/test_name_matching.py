@@ -8,7 +8,7 @@ from spacy_fet.labels.taxonomy import lineage
 from spacy_fet.labels.type_names import NamedType, name_words
 from spacy_fet.runtime.backend import TypeVectors
 
-PLAIN = Calibration(given=0, found=0, term=0, concept=0, breadth=0, extra=0)
+PLAIN = Calibration(offset=0, concept=0, breadth=0, twin=0)
 
 
 def matcher(priors, twins=None):

@@ -1,6 +1,7 @@
 """From the finder's logits to spans, and what gold mentions teach it."""
 
 from itertools import pairwise, product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from spacy.lang.en import English
 from tiny import marked
 
+from spacy_fet.labels import tags
 from spacy_fet.labels.tags import B_ENTITY, I_ENTITY, I_TERM, OUTSIDE, allowed_tags, decode_spans
 from spacy_fet.text.windows import WindowPlanner
 
@@ -29,7 +31,9 @@ def test_each_sentence_gets_its_best_valid_tags(lengths, seed):
         valid = filter(is_valid, product(range(5), repeat=end - start))
         best += max(valid, key=lambda tags, rows=range(start, end): logits[rows, tags].sum())
     decoded = [OUTSIDE] * breaks[-1]
-    for start, end, is_term in decode_spans(logits, breaks):
+    with patch.object(tags, "LEAST_SURE", 0):
+        spans = list(decode_spans(logits, breaks))
+    for start, end, is_term in spans:
         first = B_ENTITY + 2 * is_term
         decoded[start:end] = [first] + [first + 1] * (end - start - 1)
     assert decoded == best
@@ -60,3 +64,10 @@ def test_a_span_that_would_go_on_into_the_next_item_of_a_list_starts_anew():
     logits = np.array([[0, 5, 0, -9, -9], [1, 0, 5, -9, -9], [1, 0, 5, -9, -9]], dtype=float)
     assert list(decode_spans(logits, [0, 3])) == [(0, 3, False)]
     assert list(decode_spans(logits, [0, 3], [1])) == [(0, 1, False), (1, 3, False)]
+
+
+def test_an_entity_whose_edges_are_in_doubt_is_left_out_but_a_term_is_not():
+    sure, doubtful = [0.1, 0.9, 0, 0, 0], [[0.4, 0.6, 0, 0, 0], *[[0.4, 0, 0.6, 0, 0]] * 2]
+    logits = np.log(np.array([sure, *doubtful]) + 1e-9)
+    assert list(decode_spans(logits, [0, 4])) == [(0, 1, False)]
+    assert list(decode_spans(logits[:, [0, 3, 4, 1, 2]], [0, 4])) == [(0, 1, True), (1, 4, True)]

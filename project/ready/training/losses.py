@@ -78,10 +78,14 @@ def kind_labels(
 
 
 def by_name_loss(
-    names: NameClassifier, features: Tensor, meanings: Tensor, labels: KindLabels
+    names: NameClassifier,
+    features: Tensor,
+    meanings: Tensor,
+    labels: KindLabels,
+    noise: float = 0.05,
 ) -> Tensor:
-    # The noise stands for names that training never shows.
-    vectors, biases = names.rows(dropout(meanings[labels.texts], 0.05))
+    """The noise on the meanings stands for names that training never shows."""
+    vectors, biases = names.rows(dropout(meanings[labels.texts], noise))
     logits = names.mention_vectors(dropout(features, 0.1)) @ vectors.T + biases
     return sigmoid_loss(logits, labels.targets, labels.weights)
 
@@ -108,13 +112,13 @@ class Losses:
             logits, features = network.type_mentions(last, batch)
             early_logits, early_features = network.type_mentions(early, batch)
 
-        shifts = network.shifts[batch.shifts] * (batch.shifts > 0).unsqueeze(1)
+        shifts = network.shifts_of(batch)
         trust = batch.trust * torch.where(is_scored, LABEL_WEIGHT, 1)
         losses["tags"] = softmax_loss(tags, batch.tags).sum()
         losses["types"] = trust @ softmax_loss(logits + shifts, batch.paths)
         losses["teacher"] = TEACHER_WEIGHT * softmax_loss(logits, anything, scores, GROUPS).sum()
         is_typed = (batch.trust > 0).unsqueeze(1)
-        paths = _given_label(logits + shifts, batch.paths) * is_typed
+        paths = given_label(logits + shifts, batch.paths) * is_typed
         labels = kind_labels(batch.mentions, paths, self.kinds, self._index, chance)
         with bfloat16():
             both = [
@@ -124,7 +128,7 @@ class Losses:
         losses["names"] = NAMES_WEIGHT * both[0]
 
         # The exit learns from the last layer: half as it answers, and half as the labels mend it.
-        wanted_tags = (tags.detach().float().softmax(dim=-1) + _given_label(tags, batch.tags)) / 2
+        wanted_tags = (tags.detach().float().softmax(dim=-1) + given_label(tags, batch.tags)) / 2
         wanted_paths = ((logits + shifts).detach().softmax(dim=-1) + paths) / 2
         losses["exit"] = EXIT_WEIGHT * (
             softmax_loss(early_tags, anything, wanted_tags).sum()
@@ -149,5 +153,5 @@ class Losses:
         )
 
 
-def _given_label(logits: Tensor, allowed: Tensor) -> Tensor:
+def given_label(logits: Tensor, allowed: Tensor) -> Tensor:
     return logits.detach().float().masked_fill(~allowed, -1e4).softmax(dim=-1)

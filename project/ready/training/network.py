@@ -84,15 +84,9 @@ class Network(nn.Module):
             features = output.features.float()
             return self.head.classifier(features) @ STEPS.T, features
 
-    def logits(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Those of the tags [words, 5] and of the paths [mentions, paths]."""
-        vectors, _ = self.word_vectors(batch.encoded)
-        paths = (
-            self.type_mentions(vectors, batch)[0]
-            if batch.mentions
-            else STEPS.new_empty(0, len(PATHS))
-        )
-        return self.finder(vectors, batch.sentence_starts), paths
+    def shifts_of(self, batch: Batch) -> Tensor:
+        """What each mention's source adds to the logits of its paths."""
+        return self.shifts[batch.shifts] * (batch.shifts > 0).unsqueeze(1)
 
     def name_vectors(self, names: Sequence[Sequence[str]]) -> Tensor:
         """The mean of each name's word vectors."""

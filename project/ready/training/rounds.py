@@ -69,8 +69,8 @@ def train(stage: Stage[B], checkpoint: Path) -> None:
         print(f"Round {number + 1} of {n_rounds} in {seconds:.0f} s: {report}", flush=True)
 
 
-def trained_weights(checkpoint: Path, *, may_be_unfinished: bool = False) -> dict[str, Tensor]:
+def trained_weights(checkpoint: Path) -> dict[str, Tensor]:
     saved = torch.load(checkpoint, mmap=True)
-    if not (saved["is_finished"] or may_be_unfinished):
+    if not saved["is_finished"]:
         raise FetError(f"{checkpoint} stopped after round {saved['rounds']}. Resume its training.")
     return saved["network"]

@@ -21,3 +21,18 @@ SOURCES = {
 }
 # For narrowing, which needs no labels.
 EVERY_TEXT = dict.fromkeys(SOURCES, Source(1))
+# For the name classifier, which learns most from mentions that have free names.
+_NAME_EPOCHS = {
+    "fewnerd": 0.5,
+    "written": 2,
+    "frames": 0.5,
+    "news": 0.5,
+    "leads": 0.6,
+    "mentions": 0.9,
+    "bc5cdr": 0.3,
+    "bionlp": 0.5,
+    "stackoverflow": 0.7,
+    "wnut": 0.5,
+    "multiconer": 0.7,
+}
+NAME_SOURCES = {name: SOURCES[name]._replace(epochs=n) for name, n in _NAME_EPOCHS.items()}

@@ -56,6 +56,16 @@ def test_the_most_specific_name_wins(number, path):
     assert best(nlp, "The singer [Adele] met [Tom Price] on the [Thames].")[number] == path
 
 
+@pytest.mark.parametrize("types", [["person", "people"], ["people", "person"]])
+def test_a_ready_types_own_name_beats_its_synonym(types):
+    assert best(asking(types=types), "We met [Ada Okafor] and [Mr Lind].") == ["/person"] * 2
+
+
+def test_a_synonym_of_a_ready_type_fits_the_same_mentions():
+    line = "[Siemens] sued the [Red Cross] in [Geneva]."
+    assert best(asking(types=["firm"]), line) == ["/firm", None, None]
+
+
 @pytest.mark.parametrize("other", [1, 2])
 def test_an_extra_type_leaves_the_other_answers_alone(ready_nlp, other):
     line = "The chef [Marta Ruiz] cooked for [Lionel Messi] in [Oslo]."
@@ -67,8 +77,12 @@ def test_extend_adds_one_type_and_keeps_the_rest(ready_nlp, tmp_path):
     (tmp_path / "chefs.txt").write_text("\n".join(CHEFS), encoding="utf-8")
     adapt(tmp_path / "chefs.txt", tmp_path / "typer", extend=True)
     text = "The chef Luis Ortega cooked a stew. Lionel Messi flew to Oslo with Lufthansa."
-    chef, *others = found(spacy.load(tmp_path / "typer")(text))
+    extended = spacy.load(tmp_path / "typer")
+    chef, *others = found(extended(text))
     assert (chef, others) == (("Luis Ortega", "/person/chef"), found(ready_nlp(text))[1:])
+    # Names that the model knows from its table alone keep their types too.
+    kept, table = (nlp.get_pipe(TYPER).settings.seen_names for nlp in (extended, ready_nlp))
+    assert table and kept == table
 
 
 def test_the_guide_goes_from_typed_lines_to_a_wheel(tmp_path, monkeypatch):

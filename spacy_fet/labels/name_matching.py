@@ -26,21 +26,23 @@ class Calibration:
 
     P(type applies) = σ(logit + the offsets that hold)
 
-    The offsets were chosen on the dev splits of CrossNER and Few-NERD. A type beside the model's
-    own gets none.
+    The offsets were chosen on the dev splits of CrossNER, Few-NERD, OntoNotes and 1k-WFB-g. A type
+    beside the model's own gets none.
     """
 
     offset: float = 1.9  # The classifier underrates names that it was not taught.
     # A given span in lower case is a concept, of which the model is never very sure.
     concept: float = 1.5
     # Times the share of all mentions that the broadest types cover. A given span is likelier to
-    # have a type in a list that is meant for every entity than in one that picks out a few.
+    # have a type in a list that is meant for every entity than in one that picks out a few. That
+    # is no reason to prefer a type to its parent, so one whose parent is listed does not get it.
     breadth: float = 5.0
     # Among the types that fit, the highest log P - prior_weight · log prior wins.
     prior_weight: float = 0.6
     # A twin is a name of one of the model's own types. This is that type's share in the logit.
     known_weight: float = 0.4
     twin: float = -1.5  # It is not underrated. Times the share that the broadest types leave.
+    twin_rank: float = 0.5  # It wins a near tie, since the model has had many examples of it.
 
 
 CALIBRATION = Calibration()
@@ -102,31 +104,44 @@ class NameMatcher:
         self, evidence: Evidence, rows: np.ndarray, n: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """The columns, probabilities and ranks [some rows, n] of the likeliest types, in order."""
-        step, calibration = max(1, MAX_LOGITS // len(self.paths)), self.calibration
+        step = max(1, MAX_LOGITS // len(self.paths))
         for first in range(0, len(rows), step):
             some = Evidence(*(field[rows[first : first + step]] for field in evidence))
             logits = self._logits(some)
             logits += self._type_offsets
+            logits[~some.is_found] += self._given_offsets
             columns = np.argpartition(logits, -min(n, len(self.paths)), axis=1)[:, -n:]
             order = np.take_along_axis(-logits, columns, axis=1).argsort(axis=1, kind="stable")
             columns = np.take_along_axis(columns, order, axis=1)
             logits = np.take_along_axis(logits, columns, axis=1).astype(np.float64)
             scores = np.exp(_log_sigmoid(logits + self._offsets(some)[:, None]))
-            priors = calibration.prior_weight * self.types.log_priors[columns]
-            ranks = _log_sigmoid(logits - self._type_offsets[columns]) - priors
-            yield columns, scores.round(4), ranks
+            logits -= self._type_offsets[columns]
+            logits -= self._given_offsets[columns] * ~some.is_found[:, None]
+            yield columns, scores.round(4), _log_sigmoid(logits) + self._rank_offsets[columns]
 
     def _offsets(self, evidence: Evidence) -> np.ndarray:
-        c = self.calibration
-        given = c.breadth * self._breadth + c.concept * evidence.is_lower
-        return (c.offset + given * ~evidence.is_found) * (not self.is_extra)
+        concept = self.calibration.concept * (evidence.is_lower & ~evidence.is_found)
+        return (self.calibration.offset + concept) * (not self.is_extra)
 
     @cached_property
     def _type_offsets(self) -> np.ndarray:
-        is_twin = np.isin(np.arange(len(self.paths)), list(self.twins))
-        return is_twin * np.float32(
-            self.calibration.twin * (1 - self._breadth) * (not self.is_extra)
-        )
+        offset = self.calibration.twin * (1 - self._breadth) * (not self.is_extra)
+        return self._is_twin * np.float32(offset)
+
+    @cached_property
+    def _given_offsets(self) -> np.ndarray:
+        listed = set(self.paths)
+        is_top = np.array([listed.isdisjoint(lineage(path)[:-1]) for path in self.paths])
+        return is_top * np.float32(self.calibration.breadth * self._breadth * (not self.is_extra))
+
+    @cached_property
+    def _rank_offsets(self) -> np.ndarray:
+        c = self.calibration
+        return c.twin_rank * self._is_twin - c.prior_weight * self.types.log_priors
+
+    @cached_property
+    def _is_twin(self) -> np.ndarray:
+        return np.isin(np.arange(len(self.paths)), list(self.twins))
 
     @cached_property
     def _breadth(self) -> float:

@@ -173,16 +173,20 @@ def _twins(
 ) -> dict[int, int]:
     """For each type that is plainly one of the model's own, the column of that.
 
-    A description or another parent may mean something else: `/software/library`.
+    A description or another parent may mean something else: `/software/library`. So does a
+    synonym that is listed beside the type's own name, as `people` is beside `person`.
     """
     keys = [NamedType(path).key for path in own.types]
-    columns = {
+    by_name = {key[first:]: i for i, key in enumerate(keys) for first in range(len(key))}
+    by_name |= {key: i for i, key in enumerate(keys)}
+    taken = {by_name.get(named.key) for named in types}
+    by_synonym = {
         NamedType(name).key: i
         for i, path in enumerate(own.types)
+        if i not in taken
         for name in synonyms.get(path, ())
     }
-    columns |= {key[first:]: i for i, key in enumerate(keys) for first in range(len(key))}
-    columns |= {key: i for i, key in enumerate(keys)}
+    columns = by_synonym | by_name
     return {
         i: columns[named.key]
         for i, named in enumerate(types)

@@ -11,12 +11,12 @@ from spacy_fet.runtime.backend import TypeVectors
 PLAIN = Calibration(offset=0, concept=0, breadth=0, twin=0)
 
 
-def matcher(priors, twins=None):
+def matcher(priors, twins=None, calibration=PLAIN):
     """A mention's vector holds its logits for these types."""
     n = len(priors)
     types = TypeVectors(np.eye(n, dtype="f"), np.zeros(n, "f"), np.log([*priors.values()]))
     return NameMatcher(
-        paths=list(priors), types=types, twins=twins or {}, is_extra=False, calibration=PLAIN
+        paths=list(priors), types=types, twins=twins or {}, is_extra=False, calibration=calibration
     )
 
 
@@ -62,6 +62,13 @@ def test_the_models_own_type_of_that_name_has_a_say():
     types = matcher({"/drug": 0.01}, twins={0: 0})
     assert types.predict(evidence([1], known=0.9), None)[0].types
     assert not types.predict(evidence([1], known=0.001), None)[0].types
+
+
+def test_a_broad_list_gives_a_doubtful_span_a_type_but_no_doubtful_subtype():
+    priors = {"/person": 0.4, "/place": 0.4, "/person/monk": 0.001}
+    types = matcher(priors, calibration=Calibration(offset=0, breadth=5))
+    found = types.predict(evidence([-1, -9, -9], [5, -9, -1], [5, -9, 1]), None)
+    assert [p.best for p in found] == ["/person", "/person", "/person/monk"]
 
 
 def test_one_telling_mention_outweighs_several_that_show_nothing():

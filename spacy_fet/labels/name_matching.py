@@ -42,7 +42,8 @@ class Calibration:
     # A twin is a name of one of the model's own types. This is that type's share in the logit.
     known_weight: float = 0.4
     twin: float = -1.5  # It is not underrated. Times the share that the broadest types leave.
-    twin_rank: float = 0.5  # It wins a near tie, since the model has had many examples of it.
+    # A twin or a described type wins a near tie with a bare name, whose meaning is less sure.
+    sure_rank: float = 0.5
 
 
 CALIBRATION = Calibration()
@@ -63,6 +64,7 @@ class NameMatcher:
     paths: Sequence[str]
     types: TypeVectors
     twins: dict[int, int]  # For a column: that of the model's own type that it names.
+    described: Sequence[int] = ()  # Columns.
     is_extra: bool
     calibration: Calibration = CALIBRATION
 
@@ -126,7 +128,7 @@ class NameMatcher:
     @cached_property
     def _type_offsets(self) -> np.ndarray:
         offset = self.calibration.twin * (1 - self._breadth) * (not self.is_extra)
-        return self._is_twin * np.float32(offset)
+        return self._mask([*self.twins]) * np.float32(offset)
 
     @cached_property
     def _given_offsets(self) -> np.ndarray:
@@ -136,12 +138,11 @@ class NameMatcher:
 
     @cached_property
     def _rank_offsets(self) -> np.ndarray:
-        c = self.calibration
-        return c.twin_rank * self._is_twin - c.prior_weight * self.types.log_priors
+        c, is_sure = self.calibration, self._mask([*self.twins, *self.described])
+        return c.sure_rank * is_sure - c.prior_weight * self.types.log_priors
 
-    @cached_property
-    def _is_twin(self) -> np.ndarray:
-        return np.isin(np.arange(len(self.paths)), list(self.twins))
+    def _mask(self, columns: Sequence[int]) -> np.ndarray:
+        return np.isin(np.arange(len(self.paths)), columns)
 
     @cached_property
     def _breadth(self) -> float:

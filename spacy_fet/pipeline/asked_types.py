@@ -96,6 +96,7 @@ class AskedTypes:
                 paths=self.paths,
                 types=TypeVectors(*map(np.stack, fields)),
                 twins=_twins(asked, self._own, synonyms),
+                described=[i for i, named in enumerate(asked) if named.description],
                 is_extra=not self.replaces_own,
             )
         return self._matcher

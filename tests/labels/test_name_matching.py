@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -69,6 +71,12 @@ def test_a_broad_list_gives_a_doubtful_span_a_type_but_no_doubtful_subtype():
     types = matcher(priors, calibration=Calibration(offset=0, breadth=5))
     found = types.predict(evidence([-1, -9, -9], [5, -9, -1], [5, -9, 1]), None)
     assert [p.best for p in found] == ["/person", "/person", "/person/monk"]
+
+
+def test_a_described_type_wins_a_near_tie_and_no_more():
+    types = replace(matcher({"/area": 0.01, "/field": 0.01}), described=[1])
+    found = types.predict(evidence([3, 2], [3, 0.1]), None)
+    assert [p.best for p in found] == ["/field", "/area"]
 
 
 def test_one_telling_mention_outweighs_several_that_show_nothing():

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..text.pieces import GAZETTEER_FILE, Encoding, Pieces
 from ..text.token_types import Gazetteer
 from ..text.windows import Window, first_words, mention_bounds
 from .backend import Files, Output, Request, TypeVectors, in_parts
-from .threads import Sessions, map_threads, thread_count
+from .threads import Sessions, in_turns, map_threads, thread_count
 
 TOKENIZER_FILE, SHAPES_FILE = "tokenizer.json", "shapes.json"
 # The graphs, with their inputs and outputs. Only the first three are always there.
@@ -30,7 +30,10 @@ GRAPHS = (LOWER, UPPER, HEAD, EARLY_EXIT, FINDER, MENTION_VECTORS, TYPE_VECTORS,
 
 # One window's matrices are too small to share out much further.
 MAX_THREADS_PER_WINDOW = 4
+WINDOWS_PER_TURN = 16
 NAMES_PER_CALL = 256
+
+Work = Callable[[Sequence[Window]], list[Output]]
 
 
 class OnnxBackend:
@@ -69,17 +72,17 @@ class OnnxBackend:
         first = list(islice(windows, n_threads))
         if not first:
             return []
-        # Threads take a window each, unless there is only one for them to share.
+        # Threads take whole windows, unless there is only one for them to share.
         per_window = min(n_threads, MAX_THREADS_PER_WINDOW) if len(first) == 1 else 1
         make = self._single_graph if SINGLE_GRAPH in self._files else self._stages
-        outputs = map_threads(make(request, per_window), chain(first, windows), len(first))
-        return [output for output in outputs if output]
+        turns = in_turns(chain(first, windows), len(first), WINDOWS_PER_TURN)
+        return list(chain(*map_threads(make(request, per_window), turns, len(first))))
 
     def encode_names(self, names: Sequence[Sequence[str]], n_threads: int | None) -> TypeVectors:
         encoder, pieces = self._encoder(fast=False, n_threads=1), self.pieces
 
         def encode(words: Sequence[str]) -> np.ndarray:
-            return encoder(pieces.encode(words, is_type_name=True)).mean(axis=0)
+            return encoder([pieces.encode(words, is_type_name=True)])[0].mean(axis=0)
 
         means = np.stack(map_threads(encode, names, min(thread_count(n_threads), len(names))))
         session = self._sessions.get(TYPE_VECTORS)
@@ -92,44 +95,57 @@ class OnnxBackend:
     def to_files(self) -> Files:
         return self._files
 
-    def _encoder(self, *, fast: bool, n_threads: int) -> Callable[[Encoding], np.ndarray]:
-        """A function from one window's pieces to its word vectors [words, width]."""
+    def _encoder(self, *, fast: bool, n_threads: int) -> Callable[..., list[np.ndarray]]:
+        """A function from some windows' pieces to their word vectors [words, width]."""
         lower = self._sessions.get(LOWER, n_threads)
         upper = self._sessions.get(EARLY_EXIT) if fast else self._sessions.get(UPPER, n_threads)
 
-        def encode(encoding: Encoding) -> np.ndarray:
-            inputs = {"pieces": encoding.pieces[None], "token_types": encoding.token_types[None]}
-            [hidden] = lower.run(None, inputs)
-            return upper.run(None, {"hidden": hidden, "edges": encoding.edges})[0]
+        def encode(encodings: Sequence[Encoding]) -> list[np.ndarray]:
+            hidden = [
+                lower.run(None, {"pieces": e.pieces[None], "token_types": e.token_types[None]})[0]
+                for e in encodings
+            ]
+            return [
+                upper.run(None, {"hidden": states, "edges": encoding.edges})[0]
+                for states, encoding in zip(hidden, encodings, strict=True)
+            ]
 
         return encode
 
-    def _stages(self, request: Request, n_threads: int) -> Callable[[Window], Output | None]:
-        """The work for one window. Sessions are opened here, before threads would each do so."""
+    def _stages(self, request: Request, n_threads: int) -> Work:
+        """The work for some windows. Sessions are opened here, before threads would each do so.
+
+        Each stage takes all the windows in turn, while its code and weights are in the CPU's cache.
+        """
         pieces, encoder = self.pieces, self._encoder(fast=request.fast, n_threads=n_threads)
         head = self._sessions.get(HEAD)
         finder: Any = request.add_found and self._sessions.get(FINDER)
         by_name: Any = request.mention_vectors and self._sessions.get(MENTION_VECTORS)
 
-        def run(window: Window) -> Output | None:
-            vectors = encoder(pieces.encode(window.words))
-            if request.add_found and window.search:
-                inputs = {"vectors": vectors, "sentence_starts": first_words([window])}
-                window = request.add_found(window, finder.run(None, inputs)[0])
-            if not window.targets:
-                return None
+        def find(window: Window, vectors: np.ndarray) -> Window:
+            if not (request.add_found and window.search):
+                return window
+            inputs = {"vectors": vectors, "sentence_starts": first_words([window])}
+            return request.add_found(window, finder.run(None, inputs)[0])
 
-            def run_head(bounds: np.ndarray, length: int) -> list[np.ndarray]:
-                positions = np.arange(length, dtype=np.int64)
-                inputs = {"vectors": vectors, "bounds": bounds, "positions": positions}
-                *outputs, features = head.run(None, inputs)
-                return outputs + by_name.run(None, {"features": features}) if by_name else outputs
+        def run_head(vectors: np.ndarray, bounds: np.ndarray, length: int) -> list[np.ndarray]:
+            positions = np.arange(length, dtype=np.int64)
+            inputs = {"vectors": vectors, "bounds": bounds, "positions": positions}
+            *outputs, features = head.run(None, inputs)
+            return outputs + by_name.run(None, {"features": features}) if by_name else outputs
 
-            return Output(window, *in_parts(run_head, mention_bounds([window])))
+        def run(windows: Sequence[Window]) -> list[Output]:
+            encoded = encoder([pieces.encode(window.words) for window in windows])
+            windows = list(map(find, windows, encoded))
+            return [
+                Output(window, *in_parts(partial(run_head, vectors), mention_bounds([window])))
+                for window, vectors in zip(windows, encoded, strict=True)
+                if window.targets
+            ]
 
         return run
 
-    def _single_graph(self, _request: Request, n_threads: int) -> Callable[[Window], Output | None]:
+    def _single_graph(self, _request: Request, n_threads: int) -> Work:
         pieces, session = self.pieces, self._sessions.get(SINGLE_GRAPH, n_threads)
 
         def run(window: Window) -> Output:
@@ -141,4 +157,4 @@ class OnnxBackend:
 
             return Output(window, *in_parts(run_graph, mention_bounds([window])))
 
-        return run
+        return lambda windows: list(map(run, windows))

@@ -6,6 +6,8 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
+from math import ceil
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -64,6 +66,15 @@ def map_threads(
     if errors:
         raise errors[0]
     return [results[i] for i in range(len(results))]
+
+
+def in_turns(items: Iterator[Item], n_threads: int, size: int) -> Iterator[list[Item]]:
+    """Runs of up to `size` items. The last ones are shorter, so that threads finish together."""
+    n_turns, waiting = 2 * n_threads - 1, list[Item]()
+    while waiting := [*waiting, *islice(items, n_turns * size - len(waiting))]:
+        cut = ceil(len(waiting) / n_turns)
+        yield waiting[:cut]
+        waiting = waiting[cut:]
 
 
 class Sessions:

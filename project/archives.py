@@ -1,6 +1,5 @@
 """Taking a few files out of a downloaded archive."""
 
-import shutil
 import tarfile
 import zipfile
 import zlib
@@ -22,18 +21,9 @@ def unpack(archive: Path, names: Collection[str], folder: Path) -> None:
                 wanted = [path for path in zipped.namelist() if PurePosixPath(path).name in names]
                 zipped.extractall(folder, wanted)
         else:
-            _unpack_tar(archive, names, folder.resolve())
+            with tarfile.open(archive) as tar:
+                files = (m for m in tar if m.isfile() and PurePosixPath(m.name).name in names)
+                tar.extractall(folder, files, filter="data")
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         cause = str(error).splitlines()[0].rstrip(":")
         raise FetError(f"Cannot unpack {archive} ({cause}). Delete it and try again.") from None
-
-
-def _unpack_tar(archive: Path, names: Collection[str], folder: Path) -> None:
-    # `extractall` has a safe filter only from Python 3.11.4, so the contents are copied instead.
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            path = (folder / member.name).resolve()
-            if member.isfile() and path.name in names and path.is_relative_to(folder):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("wb") as file:
-                    shutil.copyfileobj(tar.extractfile(member), file)

@@ -32,7 +32,7 @@ if __name__ == "__main__":
     torch.ones(512, 512) @ torch.ones(512, 512)
     nlp, texts = pickle.load(sys.stdin.buffer)
     print(values(map(nlp, texts)))
-    for method in ("fork", "spawn"):
+    for method in ("fork", "forkserver", "spawn"):
         multiprocessing.set_start_method(method, force=True)
         print(values(nlp.pipe(texts, n_process=2, batch_size=1)))
 """
@@ -103,9 +103,9 @@ def test_a_pickled_pipeline_in_a_new_process_and_its_workers(request, tmp_path):
         source = spacy.load(folder, config={"components": {TYPER: {"extension": name}}})
         nlp.add_pipe(TYPER, name=name, source=source)
     assert nlp(TEXTS[0]).ents[0]._.int8 == "/person/athlete"
-    alone, forked, spawned = run_script(tmp_path, IN_WORKERS, data=pickle.dumps((nlp, TEXTS)))
+    alone, *in_workers = run_script(tmp_path, IN_WORKERS, data=pickle.dumps((nlp, TEXTS)))
     assert "['/person', '/person/athlete']" in alone
-    assert alone == forked == spawned
+    assert in_workers == [alone] * 3
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")

@@ -135,7 +135,8 @@ class Predictor:
         if self.by_name is None:
             predictions = self._decode(scores)
         else:
-            vectors = np.concatenate([output.mention_vectors for output in outputs])[order]
+            parts = [o.mention_vectors for o in outputs if o.mention_vectors is not None]
+            vectors = np.concatenate(parts)[order]
             is_found = np.array([row.target.number == FOUND for row in rows])
             is_lower = np.array(["".join(name.words).islower() for name in names])
             evidence = Evidence(vectors, scores, is_found, is_term, is_lower)

@@ -125,5 +125,5 @@ def _hash(pieces: Sequence[int]) -> int:
 def _powers(log_length: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """Bⁱ⁺¹ and B⁻ⁱ, modulo 2⁶⁴."""
     bases = np.array([[_BASE], [_INVERSE]], dtype=np.uint64).repeat(2**log_length, axis=1)
-    powers, inverses = bases.cumprod(axis=1)
-    return powers, inverses * np.uint64(_BASE)
+    powers: NDArray[np.uint64] = bases.cumprod(axis=1, dtype=np.uint64)
+    return powers[0], powers[1] * np.uint64(_BASE)

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
 import spacy
 import srsly
-import torch
 
 from spacy_fet.labels.label_data import LABELS_FILE, type_counts
 from spacy_fet.labels.probabilities import SinglePath
@@ -29,6 +27,5 @@ def rebalance(pipeline: Path, dev: Path) -> None:
     after = type_counts(natural, typer.labels) + TRAINING_WEIGHT * before
     after /= natural["n_mentions"] + TRAINING_WEIGHT
     prior = SinglePath(typer.taxonomy).prior_logits
-    bias = typer.model.to_torch().head.classifier.direct.bias
-    bias.data += torch.tensor((prior(after) - prior(before)).astype(np.float32), device=bias.device)
+    typer.model.to_torch().shift_biases(prior(after) - prior(before))
     typer.to_disk(pipeline / typer.name)

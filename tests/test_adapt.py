@@ -89,6 +89,27 @@ def test_noisy_labels_give_one_path(tmp_path, tiny_bert, unexported):
     assert all(len(p.types) <= 2 for p in tiny.predict(nlp, SEVERAL))
 
 
+def test_balance_moves_the_odds_towards_rare_types(tmp_path, tiny_bert, unexported):
+    data = write(tmp_path, ["[Oslo](/city) sells fish."] * 18 + ["[Ada](/poet) wrote."] * 3)
+
+    def odds(balance):
+        options = {"encoder": str(tiny_bert), "lang": "de", "noisy": True, "balance": balance}
+        nlp = adapt(data, tmp_path / str(balance), **options).nlp
+        city, poet = nlp.get_pipe(TYPER).model.backend.head.classifier.direct.bias.exp().tolist()
+        return poet / city
+
+    # With two more mentions of each type, there are 20 cities for 5 poets.
+    assert odds(0.5) / odds(0) == pytest.approx(4**0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "options", [{"balance": 0.5}, {"balance": 2, "noisy": True}, {"balance": 1, "extend": True}]
+)
+def test_a_balance_that_cannot_work_is_refused(options, labelled_file, tmp_path):
+    with pytest.raises(FetError, match="--balance"):
+        adapt(labelled_file, tmp_path / "typer", **options)
+
+
 def test_an_encoder_that_int8_would_spoil_stays_in_float(
     tmp_path, labelled_file, tiny_bert, monkeypatch
 ):

@@ -20,6 +20,7 @@ from .samples import TITLES, convert_sample
 from .tables import spread, write_table
 
 THRESHOLDS = (None, 0.5, 0.6, 0.7, 0.8)
+BALANCES = {"figer": 0.8, "ontonotes": 0.0}  # Chosen on dev.
 BORROWED_DEV = Path("corpus/wfb-dev")
 
 
@@ -65,7 +66,10 @@ def main(
     folders = {name: convert_sample(name, assets)[0] for name in TITLES}
     devs = {name: clean_dev(name, assets, folder) for name, folder in folders.items()}
     grid = list(product(TITLES, range(seeds)))
-    runs = [(folders[name], devs[name], options | {"seed": seed}) for name, seed in grid]
+    runs = [
+        (folders[name], devs[name], options | {"seed": seed, "balance": BALANCES[name]})
+        for name, seed in grid
+    ]
     results = dict(zip(grid, in_processes(score, runs, jobs), strict=True))
     rows = []
     for name, title in TITLES.items():
@@ -75,11 +79,11 @@ def main(
             key=lambda item: mean(s["dev"]["macro_f"] + s["dev"]["micro_f"] for s in item[1]),
         )
         figures = [spread([scores["test"][key] for scores in by_seed]) for key in METRICS]
-        rows.append([title, str(threshold or "default"), *figures])
+        rows.append([title, f"{BALANCES[name]:g}", str(threshold or "default"), *figures])
     write_table(
         "noisy_samples",
         {", ".join(map(str, key)): value for key, value in results.items()},
-        ["Corpus", "Threshold", *METRICS.values()],
+        ["Corpus", "`--balance`", "Threshold", *METRICS.values()],
         rows,
         f"{conditions(gpu_id, encoder)} Runs for each figure: {seeds}.",
     )

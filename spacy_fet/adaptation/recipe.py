@@ -6,8 +6,8 @@ from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
+import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
@@ -17,7 +17,8 @@ from thinc.api import Config
 
 from ..corpus import Record, count_mentions, write_corpus
 from ..labels.gold import NO_TYPE
-from ..labels.label_data import LABELS_FILE, LabelData
+from ..labels.label_data import LABELS_FILE, LabelData, type_counts
+from ..labels.probabilities import SinglePath
 from ..labels.taxonomy import ROOT
 from ..pipeline.factory import FACTORY_NAME
 from ..pipeline.loading import find_typer
@@ -25,9 +26,12 @@ from ..pipeline.loading import find_typer
 RECIPE = Path(__file__).with_name("recipe.cfg")
 # Added to the logits after training. What has no type is shown in far greater variety than the
 # user's types are, so without this an unfamiliar mention of theirs would get none.
-OWN_TYPES_BONUS = 2.0
+OWN_TYPES_BONUS = 4.0
 # However few the user's examples are, the background must be read about once.
 MIN_STEPS_WITH_BACKGROUND = 64
+# The ready model knows more than distant labels do, and soon begins to learn their mistakes.
+NOISY_EPOCHS_SHARE = 1 / 3
+SMOOTHING_MENTIONS = 2
 
 
 def mix(records: list[Record], background: list[Record]) -> tuple[list[Record], float]:
@@ -53,7 +57,8 @@ def make_config(
     """
     config = load_config(RECIPE)
     batch_size = min(max(round(math.sqrt(n_mentions)), 16), 128) / share
-    epochs = min(max(170 / math.sqrt(n_mentions), 1), 20)
+    epochs = 170 / math.sqrt(n_mentions) * (NOISY_EPOCHS_SHARE if noisy and not encoder else 1)
+    epochs = min(max(epochs, 1), 20)
     steps = math.ceil(epochs * n_mentions / share / batch_size)
     if share < 1:
         steps = max(steps, MIN_STEPS_WITH_BACKGROUND)
@@ -82,7 +87,7 @@ def make_config(
             "finder": True,
         }
     if extend:
-        typer["model"] |= {"extend": True, "head_lr_scale": 17.0}
+        typer["model"] |= {"extend": True, "head_lr_scale": 50.0}
         config["training"]["optimizer"]["L2"] = 0.0
     typer["model"]["single_path"] = noisy or None
     return config
@@ -111,9 +116,19 @@ def fit(
             typer.settings = replace(typer.settings, may_abstain=True)
         train(nlp, use_gpu=gpu_id, stdout=StringIO(), stderr=sys.stderr)
     if teaches_none and typer.settings.single_path and not typer.model.options.extend:
-        classifier: Any = typer.model.to_torch().head.classifier
-        classifier.direct.bias.data[typer.taxonomy.children[ROOT].tolist()] += OWN_TYPES_BONUS
+        typer.model.to_torch().shift_biases(OWN_TYPES_BONUS * (typer.taxonomy.parents == ROOT))
     # What is saved names no scratch files, and takes --paths.train and --paths.dev.
     for section in ("paths", "corpora", "initialize", "training"):
         nlp.config[section] |= config[section]
     return nlp
+
+
+def even_out(nlp: Language, labels: LabelData, strength: float) -> None:
+    """Divide each path's probability by its count in the data, to the power of `strength`."""
+    typer = find_typer(nlp)
+    paths, types = SinglePath(typer.taxonomy), typer.taxonomy.types
+    [smoothing] = paths.sum_upwards(np.full((1, len(types)), SMOOTHING_MENTIONS))
+    logits = paths.prior_logits((type_counts(labels, types) + smoothing) / labels["n_mentions"])
+    # On the whole, the types stay as likely as they were against having none.
+    logits -= paths.path_logits(logits[None]).mean() * (typer.taxonomy.parents == ROOT)
+    typer.model.to_torch().shift_biases(-strength * logits)

@@ -19,7 +19,7 @@ from ..pipeline.loading import find_typer, use_gpu
 from ..text.english import latin_majority
 from .background import add_background
 from .holdout import MIN_MENTIONS, count_types, hold_out
-from .recipe import fit, make_config, mix
+from .recipe import even_out, fit, make_config, mix
 
 # A type needs more examples if it has fewer than this, or if it scores below this F1.
 ENOUGH_EXAMPLES = 10
@@ -58,6 +58,7 @@ def adapt(
     encoder: str | None = None,
     lang: str = "en",
     noisy: bool = False,
+    balance: float = 0.0,
     extend: bool = False,
     seed: int = 0,
     gpu_id: int = -1,
@@ -68,7 +69,8 @@ def adapt(
     """Train a typer on `data`, from the ready model or from `encoder`, and save it in int8.
 
     Scores are from `dev`, or else from a part of `data` that is kept out of training. With
-    `noisy`, a mention's several types are taken as candidates of which one is right. With
+    `noisy`, a mention's several types are taken as candidates of which one is right, and
+    `balance`, from 0 to 1, says how far to disregard the types' shares of that data. With
     `extend`, the data's types join the ready ones.
     """
     require_torch("spacy-fet adapt")
@@ -77,6 +79,10 @@ def adapt(
         raise FetError(f"The ready model reads English. For '{lang}', name an --encoder.")
     if extend and encoder is not None:
         raise FetError("--extend keeps the ready model's weights, so it takes no --encoder.")
+    if not 0 <= balance <= 1:
+        raise FetError(f"--balance must lie between 0 and 1, not {balance}.")
+    if balance and (extend or not noisy):
+        raise FetError("--balance needs --noisy, and does not go with --extend.")
     blank_pipeline(lang)
     use_gpu(gpu_id)
     summary = Summary()
@@ -103,7 +109,11 @@ def adapt(
             extend=extend,
             seed=seed,
         )
-        return fit(config, mixed, counter.label_data(), gpu_id=gpu_id, progress=progress)
+        labels = counter.label_data()
+        nlp = fit(config, mixed, labels, gpu_id=gpu_id, progress=progress)
+        if balance:
+            even_out(nlp, labels, balance)
+        return nlp
 
     training = records
     if dev is None:

@@ -40,6 +40,10 @@ def adapt(
         bool,
         typer.Option("--noisy", help="Of a mention's several types, take only one to be right."),
     ] = False,
+    balance: Annotated[
+        float,
+        typer.Option(metavar="0..1", help="With --noisy, make the data's rare types likelier."),
+    ] = 0.0,
     extend: Annotated[
         bool, typer.Option("--extend", help="Keep the ready types, and add the data's to them.")
     ] = False,
@@ -64,6 +68,7 @@ def adapt(
         encoder=encoder,
         lang=lang,
         noisy=noisy,
+        balance=balance,
         extend=extend,
         seed=seed,
         gpu_id=gpu_id,

@@ -7,6 +7,9 @@ import torch
 
 from ..labels.warm_start import WarmStart
 
+# At their full size, the names' rows are so sure that a few examples cannot overrule them.
+NAME_WEIGHT = 0.6
+
 
 @torch.no_grad()
 def inherit(head: Any, earlier: Any, warm: WarmStart, *, extend: bool) -> np.ndarray | None:
@@ -20,7 +23,7 @@ def inherit(head: Any, earlier: Any, warm: WarmStart, *, extend: bool) -> np.nda
     known, direct, name_rows = earlier.classifier.merged_weight(), head.classifier.direct, None
     if warm.named is not None:
         vectors = torch.as_tensor(warm.named.vectors, device="cpu")
-        name_rows = earlier.name_classifier.linear_rows(vectors).numpy()
+        name_rows = NAME_WEIGHT * earlier.name_classifier.linear_rows(vectors).numpy()
     direct.weight.copy_(torch.as_tensor(warm.rows(known.detach().numpy(), name_rows)))
     if not extend:
         return None

@@ -181,6 +181,11 @@ class TorchBackend:
         fits = 4 * width * labels["n_words"] <= VectorCache.MAX_BYTES
         self._cache = VectorCache() if options.freeze_encoder and fits else None
 
+    def shift_biases(self, shifts: np.ndarray) -> None:
+        """Add these [types] to the logits from now on."""
+        classifier: Any = self.head.classifier
+        classifier.direct.bias.data += classifier.direct.bias.new_tensor(shifts)
+
     def forward(self, batch: Batch, is_train: bool) -> tuple[Logits, Callable]:
         vectors, backprop_encoder = self._encode(batch, is_train, cache=is_train)
         head, *finder = self._model.layers[1:]
@@ -194,7 +199,8 @@ class TorchBackend:
         def backprop(d_logits: Logits) -> Any:
             d_vectors = self._ops.alloc2f(*vectors.shape)
             if self._is_fixed is not None:
-                d_logits = d_logits._replace(types=d_logits.types * ~self._is_fixed)
+                d_types: Any = d_logits.types * ~self._is_fixed
+                d_logits = d_logits._replace(types=d_types)
             for step, gradient in zip((backprop_head, backprop_finder), d_logits, strict=True):
                 if step is not None:
                     d_vectors += step(self._ops.asarray(gradient))

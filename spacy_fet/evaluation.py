@@ -52,7 +52,7 @@ class Evaluation:
     remarks: list[str]  # On what was left out of the scores.
     found: bool = False  # Whether the pipeline had to find the spans.
 
-    def within(self, inventory: Collection[str]) -> "Evaluation":
+    def within(self, inventory: Collection[str]) -> Evaluation:
         """Count each type as its nearest parent in the inventory, which holds all its parents."""
         outcomes = (_within(inventory, outcome) for outcome in self.outcomes)
         kept = [o for o in outcomes if o.gold or o.prediction.types]
@@ -191,7 +191,7 @@ def _type_gold(nlp: Language, references: list[Doc]) -> list[Typed]:
     docs: Iterable[Doc] = [reference.copy() for reference in references]
     for name in upstream_of(nlp, typer):
         docs = nlp.get_pipe(name).pipe(docs)  # type: ignore[attr-defined]
-    return typer.type_gold(list(map(Example, docs, references)))
+    return typer.type_gold(list(map(Example, docs, references, strict=True)))
 
 
 def _find(nlp: Language, references: list[Doc]) -> list[Typed]:

@@ -9,11 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spacy_fet.errors import FetError
-
-Result = TypeVar("Result")
 
 # Idle threads of torch and ONNX Runtime spin for a while, on the cores that the next side needs.
 PAUSE_SECONDS = 0.1
@@ -32,7 +30,9 @@ class Usage(NamedTuple):
     peak_mb: float
 
 
-def alternate(sides: Mapping[str, Callable[[int], Result]], rounds: int) -> dict[str, list[Result]]:
+def alternate[Result](
+    sides: Mapping[str, Callable[[int], Result]], rounds: int
+) -> dict[str, list[Result]]:
     """Each side's result in each round. Round 0 warms up, and is left out."""
     results: dict[str, list[Result]] = {name: [] for name in sides}
     for number in range(rounds + 1):
@@ -79,6 +79,6 @@ def hardware(gpu_id: int = -1) -> str:
     info = Path("/proc/cpuinfo")
     text = info.read_text() if info.exists() else ""
     if not (model := re.search(r"model name\s*: (.*)", text)):
-        return f"{os.cpu_count()} cores of a processor that does not report its model"
+        return f"{os.process_cpu_count()} cores of a processor that does not report its model"
     vnni = "with" if re.search(r"\bavx(512)?_vnni\b", text) else "without"
-    return f"{len(os.sched_getaffinity(0))} cores ({model[1]}, {vnni} VNNI)"
+    return f"{os.process_cpu_count()} cores ({model[1]}, {vnni} VNNI)"

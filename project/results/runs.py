@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from io import StringIO
 from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from spacy.cli._util import show_validation_error
 from spacy.training.initialize import init_nlp
@@ -28,7 +28,6 @@ CONFIG = PROJECT / "configs/paper.cfg"
 # No checkpoint is chosen, so scores along the way would only cost time.
 _UNWATCHED = {"training.eval_frequency.fraction": 1, "corpora.dev.limit": 1}
 
-Result = TypeVar("Result")
 Scores = dict[str, dict[str, float]]  # By split, then by metric.
 
 
@@ -44,7 +43,9 @@ def conditions(gpu_id: int, *changes: str) -> str:
     return f"Measured on {hardware(gpu_id)}{changed and f', with {changed}'}."
 
 
-def in_processes(function: Callable[..., Result], calls: list[tuple], jobs: int) -> list[Result]:
+def in_processes[Result](
+    function: Callable[..., Result], calls: list[tuple], jobs: int
+) -> list[Result]:
     """The calls' results, in order. A process takes many calls, as it is slow to start."""
     if jobs <= 1:
         return list(starmap(function, calls))

@@ -47,7 +47,7 @@ def _own_record(record: Any) -> tuple[str, list[JsonObject]] | None:
             and type(e["type"]) is type(e["full_name"]) is str
             for e in entities
         )
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         return None
     # A list that ends the record under another name comes from `--field`.
     last = next(reversed(record))

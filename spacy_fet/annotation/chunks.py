@@ -48,7 +48,7 @@ class Entry(NamedTuple):
             return ""
         return item.raw or (json.dumps(item.fields) if item.fields else item.text)
 
-    def rejected(self, cause: object) -> "Entry":
+    def rejected(self, cause: object) -> Entry:
         return self._replace(problem=str(cause))
 
 

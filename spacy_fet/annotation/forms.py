@@ -70,7 +70,7 @@ def _record(typed: Typed) -> JsonObject:
         key = record["text_field"] = document.text_field or "joined_tokens"
         record[key] = document.text
     if given := _given_in(document, typed.field):
-        entities = list(map(partial(_merged, document.text), entities, given))
+        entities = list(map(partial(_merged, document.text), entities, given, strict=True))
     elif document.given and document.spans_field is None:  # They may be nowhere else in it.
         pairs = zip(entities, document.given, strict=True)
         entities = [ours | theirs | ours for ours, theirs in pairs]

@@ -84,7 +84,7 @@ class Journal:
             return None
         try:
             state = State(**json.loads((self._folder / _STATE).read_bytes()))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise self._cannot_resume("its record of progress is damaged") from None
         if not state.n_read:
             return None

@@ -32,7 +32,7 @@ def convert(
     summary = Summary()
     inventory = Relabeller(options.get("type_map"), options.get("types"), summary).inventory or ()
 
-    def records() -> Generator[Record, None, None]:
+    def records() -> Generator[Record]:
         for path in paths:
             stream = read_records(path, lang=lang, summary=summary, progress=progress, **options)
             for record in stream:

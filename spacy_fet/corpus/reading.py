@@ -80,7 +80,7 @@ def read_records(
     lang: str = "en",
     summary: Summary | None = None,
     progress: bool = False,
-) -> Generator[Record, None, None]:
+) -> Generator[Record]:
     """Stream the sentences, those without a mention too, adding the counts to `summary`.
 
     `type_map` names a file of old and new types, and `types` one with a fixed inventory.
@@ -151,7 +151,7 @@ def _clean_tokens(item: Item, record: Record, escaped: bool, summary: Summary) -
 def _as_text(record: Record) -> tuple[str, list[TextSpan]]:
     words, mentions, spaces = record
     spaces = spaces or [i < len(words) for i in range(1, len(words) + 1)]
-    starts = [0, *accumulate(map(add, map(len, words), spaces))]
+    starts = [0, *accumulate(map(add, map(len, words), spaces, strict=True))]
     return joined(words, spaces), [
         TextSpan(starts[start], starts[end] - spaces[end - 1], types, {})
         for start, end, types in mentions

@@ -57,7 +57,7 @@ class Summary:
             " some, pass --partial."
         )
 
-    def why_no_mention(self, before: "Summary") -> str:
+    def why_no_mention(self, before: Summary) -> str:
         """The reason that nothing has been added to the mentions since `before`."""
         if left_out := self.left_out - before.left_out:
             causes = Summary(left_out=left_out, unlisted_types=self.unlisted_types).remarks()

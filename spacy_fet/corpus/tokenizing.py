@@ -62,7 +62,7 @@ def spaces_of(doc: Doc) -> list[bool]:
 
 
 def _starts(words: list[str], spaces: list[bool]) -> list[int]:
-    return [0, *accumulate(map(add, map(len, words), spaces))][:-1]
+    return [0, *accumulate(map(add, map(len, words), spaces, strict=True))][:-1]
 
 
 def _split_at(

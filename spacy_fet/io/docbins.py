@@ -58,13 +58,13 @@ class PackedDocs:
     def from_bytes(cls, data: bytes) -> Self:
         try:
             doc_bin = DocBin().from_bytes(data)
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise FetError(
                 "this is not a DocBin, or it is damaged. `spacy-fet convert` makes DocBins."
             ) from None
         doc_bin.user_data += [None] * (len(doc_bin) - len(doc_bin.user_data))
         columns = (getattr(doc_bin, name) for name in _Entry._fields)
-        return cls(doc_bin.attrs, doc_bin.strings, list(map(_Entry, *columns)))
+        return cls(doc_bin.attrs, doc_bin.strings, list(map(_Entry, *columns, strict=True)))
 
     @classmethod
     def from_docs(cls, docs: Sequence[Doc]) -> Self:
@@ -109,7 +109,7 @@ class PackedDocs:
         return cls([ORTH], set(store), entries)
 
     @classmethod
-    def join(cls, parts: Iterable["PackedDocs"]) -> Self:
+    def join(cls, parts: Iterable[PackedDocs]) -> Self:
         """Parts that `from_docs` made, in one."""
         whole = cls.from_docs([])
         for part in parts:
@@ -189,7 +189,7 @@ def _user_data(entry: _Entry) -> dict[Any, Any]:
 
 def _plain_spans(doc: PlainDoc, store: StringStore) -> Iterator[tuple[int, ...]]:
     lengths = list(map(len, doc.words))
-    starts = [0, *accumulate(map(add, lengths, doc.spaces or [True] * len(lengths)))]
+    starts = [0, *accumulate(map(add, lengths, doc.spaces or [True] * len(lengths), strict=True))]
     for start, end, label, span_id in doc.spans:
         characters = starts[start], starts[end - 1] + lengths[end - 1]
         yield store.add(span_id), 0, store.add(label), start, end, *characters

@@ -4,13 +4,12 @@ import codecs
 import json
 import re
 from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..errors import FetError
 from .lines import Source
 
 JsonObject = dict[str, Any]
-T = TypeVar("T")
 
 MAX_ARRAY_CHARS = 200_000_000
 _KINDS = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
@@ -30,7 +29,7 @@ def looks_like_json(source: Source) -> bool:
     return _START.match(_first_bytes(source)) is not None
 
 
-def read_values(source: Source) -> Generator[Any, None, None]:
+def read_values(source: Source) -> Generator[Any]:
     """An array's items, or the value on each line. A broken line gives a `BadLine`."""
     spans_lines = _SPANS_LINES.match(_first_bytes(source))
     yield from _whole_file(source) if spans_lines else _line_by_line(source)
@@ -58,7 +57,7 @@ def _decode(text: str, start: int, source: Source | None = None) -> tuple[Any, i
         raise FetError(f"this is not valid JSON ({error.msg}: column {error.colno}).") from None
     except UnicodeEncodeError:
         raise FetError("a \\u escape is half of a surrogate pair, not a character.") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise FetError("the JSON is nested too deeply, or has too long a number.") from None
     return value, end
 
@@ -104,13 +103,13 @@ def _whole_file(source: Source) -> Iterator[Any]:
         raise FetError("the JSON array has no closing bracket. Is the file cut short?")
 
 
-def checked(value: object, kind: type[T], what: str) -> T:
+def checked[T](value: object, kind: type[T], what: str) -> T:
     if type(value) is not kind:
         raise FetError(f"{what} must be {_KINDS[kind]}, not {json.dumps(value)[:40]}.")
     return value
 
 
-def field(item: JsonObject, key: str, kind: type[T]) -> T:
+def field[T](item: JsonObject, key: str, kind: type[T]) -> T:
     if type(value := item.get(key)) is kind:
         return value
     if key not in item:
@@ -121,7 +120,7 @@ def field(item: JsonObject, key: str, kind: type[T]) -> T:
     return checked(value, kind, f'"{key}"')
 
 
-def list_field(item: JsonObject, key: str, kind: type[T]) -> list[T]:
+def list_field[T](item: JsonObject, key: str, kind: type[T]) -> list[T]:
     values = field(item, key, list)
     if set(map(type, values)) != {kind}:
         for value in values:

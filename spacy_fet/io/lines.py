@@ -59,15 +59,13 @@ class Source:
 
     def numbered_lines(
         self, max_chars: int = MAX_LINE_CHARS, keep_ends: bool = False
-    ) -> Generator[tuple[str, str | None], None, None]:
+    ) -> Generator[tuple[str, str | None]]:
         """Each line, and what is wrong with it if anything is. `number` counts the lines."""
         for first, lines, problem in self._blocks(max_chars, keep_ends):
             for self.number, line in enumerate(lines, first):
                 yield line, problem
 
-    def lines(
-        self, max_chars: int = MAX_LINE_CHARS, keep_ends: bool = False
-    ) -> Generator[str, None, None]:
+    def lines(self, max_chars: int = MAX_LINE_CHARS, keep_ends: bool = False) -> Generator[str]:
         """The lines, up to the first bad one, which is an error."""
         for first, lines, problem in self._blocks(max_chars, keep_ends):
             for self.number, line in enumerate(lines, first):

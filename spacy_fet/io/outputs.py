@@ -112,7 +112,7 @@ def check_pipeline_folder(folder: Path, overwrite: bool) -> None:
         raise FetError(f"{folder} exists. Choose another folder, or pass --overwrite.")
     try:
         components = json.loads((folder / "meta.json").read_bytes())["components"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise FetError(f"{folder} holds something other than a pipeline, so it stays.") from None
     known = {"config.cfg", "meta.json", "tokenizer", "vocab", *components}
     if strays := sorted(names - known):

@@ -84,7 +84,7 @@ def allowed_tags(
     `complete`, an unlabelled word is taught as no entity only if it cannot be part of a name, and
     if the finder's own `logits` do not say that it is one.
     """
-    owners = list(map(_mention_of_each_token, docs, mentions))
+    owners = list(map(_mention_of_each_token, docs, mentions, strict=True))
     has_plain_names = any(
         doc[start:end].text.islower()
         for doc, offsets in zip(docs, mentions, strict=True)
@@ -130,7 +130,7 @@ def _is_no_name(doc: Doc, window: Window, owner: np.ndarray, has_plain_names: bo
         is_lower = word.islower() and word.isalpha() and not is_joined
         return is_lower and (case_tells or doc[token].is_stop)
 
-    is_plain = np.array(list(map(is_plain_word, window.words, window.tokens)))
+    is_plain = np.array(list(map(is_plain_word, window.words, window.tokens, strict=True)))
     may_be_name = ~is_plain & (owner == 0)
     for i in np.flatnonzero(is_plain).tolist():
         before, after = may_be_name[max(i - LINK_REACH, 0) : i], may_be_name[i + 1 :][:LINK_REACH]

@@ -18,7 +18,7 @@ class NamedType(NamedTuple):
     description: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> "NamedType":
+    def parse(cls, text: str) -> NamedType:
         if not isinstance(text, str):
             raise FetError(f"A type is a name such as 'drug' or '/person/chef', not {text!r}.")
         # A config doubles each dollar sign whenever it is saved.

@@ -104,7 +104,7 @@ class TyperModel(Model[Batch | Sequence[Doc], Logits]):
         """Within it, float weights encode a window only once."""
         return nullcontext() if self.backend is None or self.is_int8 else self.to_torch().caching()
 
-    def to_torch(self, *, keep_early_exit: bool = False) -> "TorchBackend":
+    def to_torch(self, *, keep_early_exit: bool = False) -> TorchBackend:
         """Go over to float weights, from the int8 ones if there are any, and return the backend.
 
         The early exit is dropped unless it is asked for, since training would not keep it right.

@@ -1,7 +1,7 @@
 """All of a typer's torch modules, and how each is rebuilt from its saved weights."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
@@ -13,7 +13,6 @@ from .hybrid_classifier import HybridClassifier
 from .name_classifier import NameClassifier
 
 Weights = Mapping[str, Tensor]
-M = TypeVar("M", bound=nn.Module)
 
 
 class Dropouts(NamedTuple):
@@ -99,6 +98,6 @@ def part(weights: Weights, name: str) -> dict[str, Tensor]:
     return {key.removeprefix(prefix): w for key, w in weights.items() if key.startswith(prefix)}
 
 
-def _loaded(module: M, weights: Weights) -> M:
+def _loaded[M: nn.Module](module: M, weights: Weights) -> M:
     module.load_state_dict(weights)
     return module

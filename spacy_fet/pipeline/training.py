@@ -114,7 +114,7 @@ def backpropagate(
     finder_loss, d_tags = 0.0, None
     if logits.tags is not None:
         tags = to_numpy(logits.tags)
-        entities = list(map(_entities, docs, mentions))
+        entities = list(map(_entities, docs, mentions, strict=True))
         finder_loss, d_tags = tag_loss(tags, allowed_tags(docs, entities, complete, windows, tags))
     backprop(Logits(d_types, d_tags))  # type: ignore[arg-type]
     return loss + finder_loss

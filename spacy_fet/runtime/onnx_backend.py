@@ -136,7 +136,7 @@ class OnnxBackend:
 
         def run(windows: Sequence[Window]) -> list[Output]:
             encoded = encoder([pieces.encode(window.words) for window in windows])
-            windows = list(map(find, windows, encoded))
+            windows = list(map(find, windows, encoded, strict=True))
             return [
                 Output(window, *in_parts(partial(run_head, vectors), mention_bounds([window])))
                 for window, vectors in zip(windows, encoded, strict=True)

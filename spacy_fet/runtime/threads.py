@@ -8,17 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from math import ceil
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 # More threads than this would mostly wait for the interpreter's lock.
 MAX_DEFAULT_THREADS = 8
 
 _torch_lock = threading.RLock()
 _is_forked = False
-_all_sessions: "weakref.WeakSet[Sessions]" = weakref.WeakSet()
+_all_sessions: weakref.WeakSet[Sessions] = weakref.WeakSet()
 
 
 def thread_count(setting: int | None) -> int:
@@ -27,11 +24,10 @@ def thread_count(setting: int | None) -> int:
         return setting or 1
     if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
         return max(int(asked), 1)
-    n_cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(n_cores or 1, MAX_DEFAULT_THREADS)
+    return min(os.process_cpu_count() or 1, MAX_DEFAULT_THREADS)
 
 
-def map_threads(
+def map_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], n_threads: int
 ) -> list[Result]:
     """`map` on this many threads, of which the caller's is one. None outlives the call.
@@ -68,7 +64,7 @@ def map_threads(
     return [results[i] for i in range(len(results))]
 
 
-def in_turns(items: Iterator[Item], n_threads: int, size: int) -> Iterator[list[Item]]:
+def in_turns[Item](items: Iterator[Item], n_threads: int, size: int) -> Iterator[list[Item]]:
     """Runs of up to `size` items. The last ones are shorter, so that threads finish together."""
     n_turns, waiting = 2 * n_threads - 1, list[Item]()
     while waiting := [*waiting, *islice(items, n_turns * size - len(waiting))]:

@@ -26,7 +26,7 @@ class Target(NamedTuple):
     offsets: Offsets  # In the Doc's tokens.
     is_term: bool = False  # A concept that was found, such as `gradient descent`.
 
-    def shifted(self, by: int) -> "Target":
+    def shifted(self, by: int) -> Target:
         return Target(self.start - by, self.end - by, *self[2:])
 
 

@@ -28,7 +28,7 @@ class Sentence(NamedTuple):
     def text_of(self, mention: Mention) -> list[str]:
         return self.words[mention.start : mention.end]
 
-    def adding(self, mentions: Iterable[Mention]) -> "Sentence":
+    def adding(self, mentions: Iterable[Mention]) -> Sentence:
         """With those of the mentions that overlap no earlier one."""
         kept, taken = list(self.mentions), self.marked()
         for mention in mentions:
@@ -40,7 +40,7 @@ class Sentence(NamedTuple):
     def marked(self) -> set[int]:
         return {i for mention in self.mentions for i in range(mention.start, mention.end)}
 
-    def respelt(self, spellings: Sequence[Sequence[str]]) -> "Sentence":
+    def respelt(self, spellings: Sequence[Sequence[str]]) -> Sentence:
         """With any number of words in place of each word."""
         edges = [0]
         for words in spellings:
@@ -52,11 +52,11 @@ class Sentence(NamedTuple):
             frozenset(j for i in self.doubts for j in range(edges[i], edges[i + 1])),
         )
 
-    def cleaned(self) -> "Sentence":
+    def cleaned(self) -> Sentence:
         """With its words as the typer reads them."""
         return self.respelt(list(map(clean_words, self.words)))
 
-    def renamed(self, rename: Callable[[Mention], tuple[list[str], Mention]]) -> "Sentence":
+    def renamed(self, rename: Callable[[Mention], tuple[list[str], Mention]]) -> Sentence:
         """With other words and labels for each mention."""
         spellings = [[word] for word in self.words]
         mentions = []

@@ -118,7 +118,7 @@ def _allowed_tags(sentence: Sentence, *, all_terms: bool) -> list[tuple[int, ...
     for start, end, *_, tag, _ in sentence.mentions:
         tags[start:end] = [_FIRST[tag]] + [_LATER[tag]] * (end - start - 1)
         if tag == ENTITY and end < len(tags):
-            tags[end] = tuple(map(min, tags[end], _NO_CONTINUATION))
+            tags[end] = tuple(map(min, tags[end], _NO_CONTINUATION, strict=True))
     return tags
 
 

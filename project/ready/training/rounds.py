@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from time import perf_counter
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -15,10 +15,8 @@ from spacy_fet.errors import FetError
 WARMUP_SHARE = 0.03
 MAX_GRADIENT_NORM = 5.0
 
-B = TypeVar("B")
 
-
-class Stage(NamedTuple, Generic[B]):
+class Stage[B](NamedTuple):
     network: nn.Module
     rates: Mapping[str, float]  # By the start of a weight's name. Other weights stay as they are.
     n_rounds: int
@@ -27,7 +25,7 @@ class Stage(NamedTuple, Generic[B]):
     losses: Callable[[B, random.Random], dict[str, Tensor]]
 
 
-def train(stage: Stage[B], checkpoint: Path) -> None:
+def train[B](stage: Stage[B], checkpoint: Path) -> None:
     """The rates rise for a short while, and then fall in a straight line to zero."""
     network, rates, n_rounds = stage.network, stage.rates, stage.n_rounds
     trained = [(name, p) for name, p in network.named_parameters() if p.requires_grad]

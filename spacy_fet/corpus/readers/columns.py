@@ -167,7 +167,10 @@ def read_columns(source: Source, settings: ReaderSettings) -> Iterator[Item]:
     for number, document, sentence in _sentences(source, rows, layout, counts, double_spaced):
         columns = list(zip(*sentence, strict=True))
         mentions = tagged_mentions(
-            (list(map(names.get, columns[i], columns[i])) if names else columns[i], scheme)
+            (
+                list(map(names.get, columns[i], columns[i], strict=True)) if names else columns[i],
+                scheme,
+            )
             for i, scheme in layout.tags.items()
         )
         yield Item(number, record=Record(list(columns[layout.word]), mentions), document=document)

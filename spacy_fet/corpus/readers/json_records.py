@@ -35,7 +35,7 @@ def read_json(source: Source, settings: ReaderSettings, name: str | None = None)
             yield parser.item(source.number, record)
 
 
-def _records(source: Source, settings: ReaderSettings) -> Generator[Any, None, None]:
+def _records(source: Source, settings: ReaderSettings) -> Generator[Any]:
     with closing(read_values(source)) as values:
         first = [(source.number, value) for value in islice(values, 2)]
         inner = _wrapped_records(first[0][1], settings.text_field) if len(first) == 1 else None

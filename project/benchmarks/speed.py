@@ -55,6 +55,7 @@ class Row(NamedTuple):
 
 ROWS = [
     Row("`nlp.pipe` on given spans: int8 against spancat in float32", "given", "spancat"),
+    Row("`nlp.pipe` on given spans, with both sides in float32", "given, GPU", "spancat"),
     Row("The same with `fast = true`", "given, fast", "spancat"),
     Row("The same with one encoder, in float32, on both sides", "given, float32", "spancat"),
     Row("From raw text, against `en_core_web_sm` alone", "raw", "NER, best batch"),
@@ -173,6 +174,8 @@ def main(
     if gpu_id < 0:
         gliner = sides.gliner(FEW_NAMES, gliner_encoder)
         typers |= {"given": with_typer(), "given, fast": with_typer(fast=True)}
+    else:
+        typers["given, GPU"] = with_typer()
     given = {name: on_given_spans(nlp) for name, nlp in typers.items()}
     figures = race.rates(given, {"spancat": on_given_spans(spancat)}, articles, words)
     caption = f"Measured on {hardware(gpu_id)}, in {rounds} rounds of about {words:,} words."

@@ -50,16 +50,18 @@ def make_config(
     noisy: bool,
     extend: bool,
     seed: int,
+    length: float = 1.0,
 ) -> Config:
     """Steps and batches grow with the square root of the data, so small data gets more epochs.
 
-    The user's `n_mentions` make up this `share` of those that are trained on.
+    The user's `n_mentions` make up this `share` of those that are trained on. `length`
+    multiplies the steps.
     """
     config = load_config(RECIPE)
     batch_size = min(max(round(math.sqrt(n_mentions)), 16), 128) / share
     epochs = 170 / math.sqrt(n_mentions) * (NOISY_EPOCHS_SHARE if noisy and not encoder else 1)
     epochs = min(max(epochs, 1), 20)
-    steps = math.ceil(epochs * n_mentions / share / batch_size)
+    steps = math.ceil(length * epochs * n_mentions / share / batch_size)
     if share < 1:
         steps = max(steps, MIN_STEPS_WITH_BACKGROUND)
     config["recipe"] |= {

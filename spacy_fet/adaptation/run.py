@@ -26,6 +26,8 @@ ENOUGH_EXAMPLES = 10
 GOOD_F1 = 0.7
 # With fewer mentions, those that were set aside would be missed.
 MAX_RETRAINED = 2000
+# A trial without them then only gives the scores, which so few mentions make rough anyway.
+TRIAL_LENGTH = 0.5
 # int8 may change this share of the answers on this many sentences.
 MAX_SHARE_CHANGED = 0.1
 N_CHECKED = 64
@@ -92,7 +94,7 @@ def adapt(
     if not is_english and len({m.types for record in records for m in record.mentions}) < 2:
         raise FetError(f"{data} has one type only. Outside English, a typer needs at least two.")
 
-    def train(on: list[Record]) -> Language:
+    def train(on: list[Record], length: float = 1.0) -> Language:
         counter = LabelCounter(summary.types)
         for record in on:
             counter.add(record.words, record.mentions)
@@ -108,6 +110,7 @@ def adapt(
             noisy=noisy,
             extend=extend,
             seed=seed,
+            length=length,
         )
         labels = counter.label_data()
         nlp = fit(config, mixed, labels, gpu_id=gpu_id, progress=progress)
@@ -124,12 +127,12 @@ def adapt(
         if n_shared := sum(tuple(record.words) in trained_on for record in dev_records):
             summary.notes.append(f"Dev sentences that are also in the training data: {n_shared:,}")
 
-    nlp = train(training)
     evaluation = None
     if len(training) < len(records) and summary.n_mentions < MAX_RETRAINED:
-        evaluation = evaluate_records(nlp, dev_records)
-        summary.notes.append("After these scores were taken, it was trained again on all the data.")
-        nlp = train(training := records)
+        evaluation = evaluate_records(train(training, TRIAL_LENGTH), dev_records)
+        summary.notes.append("The scores are from a short trial. The typer has had all the data.")
+        training = records
+    nlp = train(training)
     if encoder is None:
         quantize(nlp, records)
     elif not _quantize_if_harmless(nlp, dev_records + records):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -135,7 +135,7 @@ class Predictor:
         if self.by_name is None:
             predictions = self._decode(scores)
         else:
-            parts = [o.mention_vectors for o in outputs if o.mention_vectors is not None]
+            parts: list[Any] = [output.mention_vectors for output in outputs]
             vectors = np.concatenate(parts)[order]
             is_found = np.array([row.target.number == FOUND for row in rows])
             is_lower = np.array(["".join(name.words).islower() for name in names])
